@@ -1,0 +1,1 @@
+//! Builds agui's WebAssembly bundles.

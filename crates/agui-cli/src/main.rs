@@ -1,0 +1,2 @@
+//! The agui command: a gateway for any stack.
+fn main() {}

@@ -1,0 +1,1 @@
+//! Highlights code and typesets formulas for agui's gateway.

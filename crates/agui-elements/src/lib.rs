@@ -1,0 +1,1 @@
+//! The browser runtime of agui: custom elements and their connection.

@@ -1,0 +1,1 @@
+//! Hosts agui's streams, runs and agents as an axum router.

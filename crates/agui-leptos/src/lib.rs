@@ -1,0 +1,1 @@
+//! Leptos components that render agui's slots on the server and hydrate them.

@@ -1,0 +1,2 @@
+//! Builds, runs, tests and benchmarks this workspace.
+fn main() {}
