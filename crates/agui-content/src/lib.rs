@@ -1,1 +1,14 @@
-//! Highlights code and typesets formulas for agui's gateway.
+//! Cleans HTML, highlights code and typesets formulas for agui's gateway.
+//!
+//! The libraries that do this work are too large to send to a browser, so the gateway runs them
+//! and pages receive the result. Every input is untrusted, and every output is safe to put in a
+//! page with a strict Content Security Policy. The classes in it are styled by agui-view's
+//! `syntax.css`.
+
+mod highlight;
+mod html;
+mod math;
+
+pub use highlight::highlight;
+pub use html::{Cleaned, HtmlError, clean_html};
+pub use math::mathml;
