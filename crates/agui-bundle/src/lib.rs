@@ -1,1 +1,20 @@
 //! Builds agui's WebAssembly bundles.
+//!
+//! `cargo xtask` and the build script of the `agui` binary both bundle through this library. It is
+//! quick to compile: wasm-bindgen and the compressors live in its `bundler` program, which is built
+//! once, optimised, and then serves every caller and profile.
+//!
+//! ```no_run
+//! use agui_bundle::{Profile, Workspace};
+//!
+//! Workspace::new(".".as_ref(), "target".as_ref())?.build_site(Profile::Dev)?;
+//! # anyhow::Ok(())
+//! ```
+
+mod bundles;
+mod module;
+mod tools;
+mod workspace;
+
+pub use tools::{Run, Tools};
+pub use workspace::{BrowserCrate, Profile, Workspace};

@@ -1,0 +1,53 @@
+//! `cargo xtask test` and `cargo xtask lint`.
+
+use std::process::Command;
+
+use agui_bundle::{BrowserCrate, Profile, Run, Workspace};
+use anyhow::{Context, Result};
+
+use crate::{build, setup, step};
+
+pub fn test(workspace: &Workspace, playwright_args: &[&str]) -> Result<()> {
+    let chromium = setup::chromium()?;
+    setup::root_packages(workspace)?;
+
+    // Building the programs together with the tests gives their dependencies one set of features.
+    step("Building the programs and their tests");
+    workspace.cargo("build")?.args(["--workspace", "--bins", "--tests"]).run()?;
+    step("Running the Rust tests");
+    workspace.cargo("test")?.args(["--workspace", "--quiet"]).run()?;
+
+    build::site(workspace, Profile::Dev)?;
+    step("Running the browser tests");
+    let mut playwright = npm_tool(workspace, "playwright")?;
+    playwright.args(["test", "--config", "end2end"]).args(playwright_args);
+    playwright.env("CHROMIUM", chromium).envs(build::locations(workspace, Profile::Dev)).run()
+}
+
+pub fn lint(workspace: &Workspace) -> Result<()> {
+    const STRICT: [&str; 4] = ["--all-targets", "--", "-D", "warnings"];
+    setup::root_packages(workspace)?;
+
+    step("Checking the formatting");
+    let formatted = workspace.cargo("fmt")?.args(["--all", "--check"]).run();
+    formatted.context("Rust is not formatted; run `cargo fmt --all`")?;
+    let formatted = npm_tool(workspace, "prettier")?.args(["--check", "."]).run();
+    formatted.context("JavaScript or CSS is not formatted; run `npx prettier --write .`")?;
+
+    step("Checking the JavaScript");
+    npm_tool(workspace, "eslint")?.args(["--max-warnings", "0"]).run()?;
+    npm_tool(workspace, "tsc")?.run()?;
+
+    step("Checking the Rust for the server");
+    let everything = ["--workspace", "--features", "agui-bundle/bundler"];
+    workspace.cargo("clippy")?.args(everything).args(STRICT).run()?;
+    step("Checking the Rust for the browser");
+    for krate in [BrowserCrate::ELEMENTS, BrowserCrate::APP] {
+        workspace.cargo_for_browser("clippy", krate)?.args(STRICT).run()?;
+    }
+    Ok(())
+}
+
+fn npm_tool(workspace: &Workspace, name: &str) -> Result<Command> {
+    workspace.npm_tool(name).with_context(|| format!("`{name}` is missing; run `npm ci`"))
+}
