@@ -1,0 +1,108 @@
+//! What the gateway sends to a reader.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Block, Fault, Id, Millis, Op, SlotName};
+
+/// One SSE `data:` line or WebSocket message.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Frame {
+    /// Where it stands in its stream.
+    pub meta: Meta,
+    /// Its `type` and `payload`.
+    #[serde(flatten)]
+    pub body: Body,
+}
+
+/// Where a frame stands in its stream.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Meta {
+    /// The stream.
+    pub stream_id: Id,
+    /// The seq that the frame brings its slot to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seq: Option<u64>,
+    /// The seq that the slot must be at for the frame to apply. A reader that is elsewhere has
+    /// missed something, whatever the link did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prev: Option<u64>,
+    /// When it was committed, or else sent.
+    pub ts: Millis,
+}
+
+/// The types of frame.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", content = "payload", rename_all = "kebab-case")]
+pub enum Body {
+    /// The answer to a handshake. It comes first.
+    Init(Welcome),
+    /// An edit to a slot.
+    Data(Data),
+    /// The edit to the control slot that ends a run. The stream goes on.
+    End(Data),
+    /// The state of a slot, for a reader too far behind to catch up by edits.
+    Reset(Reset),
+    /// Shows that the link is alive.
+    Heartbeat,
+    /// Says that an input sent over a WebSocket is stored.
+    Ack {
+        /// The input's idempotency key.
+        key: Option<String>,
+    },
+    /// A refusal.
+    Error(Fault),
+}
+
+/// The payload of `init`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Welcome {
+    /// Changes when the log is recreated. Without it, a tab that saw seq 40 of a deleted stream
+    /// would accept seq 41 of an unrelated one.
+    pub epoch: u32,
+    /// The last stored seq. Frames up to it are history, and later ones are news.
+    pub head: u64,
+    /// The origins that images may load from.
+    pub media_origins: Vec<String>,
+}
+
+/// The payload of `data`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Data {
+    /// Every kind that a producer may send reaches readers as this one.
+    Slot(Edit),
+}
+
+/// An op and the slot that it applies to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edit {
+    /// The slot.
+    pub slot: SlotName,
+    /// The op.
+    #[serde(flatten)]
+    pub op: Op,
+}
+
+/// The payload of `reset`. A large slot comes in parts, and changes when the last has arrived.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reset {
+    /// The slot.
+    pub slot: SlotName,
+    /// Which part this is, from 1.
+    pub part: usize,
+    /// How many parts there are.
+    pub parts: usize,
+    /// This part's blocks.
+    pub blocks: Vec<Arc<Block>>,
+}
+
+impl Frame {
+    /// A frame about the link, which has no place in the log.
+    pub fn unnumbered(stream_id: Id, now: Millis, body: Body) -> Self {
+        Self { meta: Meta { stream_id, seq: None, prev: None, ts: now }, body }
+    }
+}

@@ -1,0 +1,301 @@
+//! The gateway's side of one stream: it orders, checks and folds what producers and users send.
+//!
+//! A change applies to the ledger at once, whole or not at all. It then leaves in a [`Commit`], and
+//! no reader sees it until the store has handed that commit back through [`Ledger::stored`].
+
+mod commit;
+mod depends;
+mod history;
+mod html;
+mod order;
+mod producer;
+mod runs;
+mod transaction;
+mod upkeep;
+mod write;
+
+use std::{collections::HashMap, mem, sync::Arc};
+
+use indexmap::{IndexMap, IndexSet};
+
+pub(crate) use self::history::{Entry, History};
+use self::{
+    commit::Note,
+    html::OpenHtml,
+    order::{Lane, LaneKey},
+    upkeep::Silence,
+};
+pub use self::{
+    commit::{Commit, Receipt},
+    html::{CleanHtml, Cleaned},
+    producer::Producer,
+};
+use crate::{Edit, Event, Fault, Id, Limits, Millis, Op, Run, Slot, SlotName};
+
+/// How many idempotency keys a stream remembers, at the least.
+const REMEMBERED_KEYS: usize = 10_000;
+
+/// What all of a gateway's ledgers share.
+pub struct Rules {
+    /// The limits.
+    pub limits: Limits,
+    /// The origins that images may load from.
+    pub media_origins: Vec<String>,
+    /// Cleans an agent's HTML.
+    pub clean_html: CleanHtml,
+}
+
+/// Stands for everything that a ledger held at some moment. See [`Ledger::is_stored`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Ticket(u64);
+
+/// The state of one stream, and the logic that changes it.
+pub struct Ledger {
+    id: Id,
+    epoch: u32,
+    rules: Arc<Rules>,
+
+    seq: u64,
+    slots: IndexMap<SlotName, Slot>,
+    events: Vec<Event>,
+    lanes: IndexMap<LaneKey, Lane>,
+    keys: IndexMap<String, Receipt>,
+    open_html: HashMap<(SlotName, Id), OpenHtml>,
+    /// Outside agents that the user has stopped, and when. Their frames that name no run are
+    /// refused until they send `end`, the next prompt comes, or a lease has passed.
+    fences: HashMap<Id, Millis>,
+    /// Numbers the blocks and runs that the gateway names. An id is never used twice, so a stale
+    /// page cannot answer a newer question.
+    last_id: u64,
+    bytes: usize,
+
+    /// Blocks that wait for what they depend on.
+    waiting: IndexSet<(SlotName, Id)>,
+    /// Outside runs and producers that have something unfinished.
+    silences: IndexMap<Id, Silence>,
+
+    unstored: Commit,
+    /// Edits up to this seq may have been seen, so later ones no longer merge into them.
+    sealed: u64,
+    commits_taken: u64,
+    commits_stored: u64,
+    events_stored: usize,
+    history: History,
+}
+
+impl Ledger {
+    /// A stream with nothing in it. Its first commit records `epoch`.
+    pub fn new(id: Id, epoch: u32, rules: Arc<Rules>) -> Self {
+        Self {
+            id,
+            epoch,
+            rules,
+            seq: 0,
+            slots: IndexMap::new(),
+            events: Vec::new(),
+            lanes: IndexMap::new(),
+            keys: IndexMap::new(),
+            open_html: HashMap::new(),
+            last_id: 0,
+            bytes: 0,
+            waiting: IndexSet::new(),
+            silences: IndexMap::new(),
+            fences: HashMap::new(),
+            unstored: Commit::default(),
+            sealed: 0,
+            commits_taken: 0,
+            commits_stored: 0,
+            events_stored: 0,
+            history: History::default(),
+        }
+    }
+
+    /// Folds in a commit from the store. After the last, call [`Ledger::recover`].
+    pub fn replay(&mut self, commit: Commit) {
+        for edit in &commit.edits {
+            self.apply(edit);
+            self.number(edit);
+        }
+        commit.notes.iter().for_each(|note| self.note(note, commit.ts));
+        self.last_id = commit.last_id;
+        self.sealed = self.seq;
+        self.commits_taken += 1;
+        self.stored(commit);
+    }
+
+    /// Makes the stream exist in the store, though it holds nothing yet.
+    pub fn create(&mut self) {
+        if !self.exists() {
+            self.unstored.notes.push(Note::Created { epoch: self.epoch });
+        }
+    }
+
+    /// Whether the stream is in the store, or on its way there.
+    pub fn exists(&self) -> bool {
+        self.commits_taken > 0 || self.has_commit()
+    }
+
+    /// Whether [`Ledger::take_commit`] has something to give.
+    pub fn has_commit(&self) -> bool {
+        !self.unstored.is_empty()
+    }
+
+    /// Takes what has changed since the last commit, and how many commits come before it.
+    pub fn take_commit(&mut self, now: Millis) -> Option<(u64, Commit)> {
+        if !self.has_commit() {
+            return None;
+        }
+        self.sealed = self.seq;
+        self.commits_taken += 1;
+        let commit = Commit { ts: now, last_id: self.last_id, ..mem::take(&mut self.unstored) };
+        Some((self.commits_taken - 1, commit))
+    }
+
+    /// Lets readers see a commit, now that it is durable. Commits come back in order.
+    pub fn stored(&mut self, commit: Commit) {
+        self.commits_stored += 1;
+        self.events_stored += commit.events().count();
+        self.history.record(commit.ts, commit.edits);
+    }
+
+    /// A ticket for all that the ledger holds now. Whoever shows or acknowledges any of that must
+    /// first wait until the ticket is stored.
+    pub fn ticket(&mut self) -> Ticket {
+        self.sealed = self.seq;
+        Ticket(self.commits_taken + u64::from(self.has_commit()))
+    }
+
+    /// Whether all that a ticket stands for is durable.
+    pub fn is_stored(&self, ticket: Ticket) -> bool {
+        self.commits_stored >= ticket.0
+    }
+
+    /// The stream's id.
+    pub fn id(&self) -> &Id {
+        &self.id
+    }
+
+    /// Tells this log from an earlier one with the same id.
+    pub fn epoch(&self) -> u32 {
+        self.epoch
+    }
+
+    /// The seq of the last edit.
+    pub fn seq(&self) -> u64 {
+        self.seq
+    }
+
+    /// The slots, including changes that are not stored yet.
+    pub fn slots(&self) -> &IndexMap<SlotName, Slot> {
+        &self.slots
+    }
+
+    /// Each agent's domain and latest run.
+    pub fn runs(&self) -> impl Iterator<Item = (&Id, &Run)> {
+        self.slots.get(&SlotName::runs()).into_iter().flat_map(Slot::runs)
+    }
+
+    /// The stored events. An event's id is its place here, from 1.
+    pub fn events(&self) -> &[Event] {
+        &self.events[..self.events_stored]
+    }
+
+    pub(crate) fn history(&self) -> &History {
+        &self.history
+    }
+
+    pub(crate) fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    fn apply(&mut self, Edit { slot, op }: &Edit) {
+        let slot = self.slots.entry(slot.clone()).or_default();
+        self.bytes -= slot.bytes();
+        slot.apply(op);
+        self.bytes += slot.bytes();
+    }
+
+    /// Gives an applied edit the next seq.
+    fn number(&mut self, edit: &Edit) {
+        self.seq += 1;
+        self.slots.entry(edit.slot.clone()).or_default().seq = self.seq;
+        self.index(edit);
+    }
+
+    fn index(&mut self, Edit { slot, op }: &Edit) {
+        if let Some(block) = op.block().filter(|block| !block.is_shown()) {
+            self.waiting.insert((slot.clone(), block.id.clone()));
+        }
+        if let Op::Release { id } = op {
+            self.waiting.swap_remove(&(slot.clone(), id.clone()));
+        }
+    }
+
+    /// Queues an applied edit for the store, merged into its slot's last one if nobody has seen
+    /// that. A burst of tokens thus costs the store and every reader one frame.
+    fn log(&mut self, edit: Edit) {
+        self.index(&edit);
+        let Edit { slot, mut op } = edit;
+        let last = self.slots.get(&slot).map_or(0, |slot| slot.seq);
+        if last > self.sealed {
+            let index = self.unstored.edits.len() - 1 - (self.seq - last) as usize;
+            match self.unstored.edits[index].op.absorb(op) {
+                Some(rest) => op = rest,
+                None => return,
+            }
+        }
+        let edit = Edit { slot, op };
+        self.number(&edit);
+        self.unstored.edits.push(edit);
+    }
+
+    fn log_note(&mut self, note: Note, now: Millis) {
+        self.note(&note, now);
+        self.unstored.notes.push(note);
+    }
+
+    fn note(&mut self, note: &Note, now: Millis) {
+        match note {
+            Note::Created { epoch } => self.epoch = *epoch,
+            Note::Event(event) => {
+                self.bytes += note.bytes();
+                self.events.push(event.clone());
+            }
+            Note::Key { key, receipt } => {
+                if self.keys.len() == 2 * REMEMBERED_KEYS {
+                    self.keys.drain(..REMEMBERED_KEYS);
+                }
+                self.keys.insert(key.clone(), receipt.clone());
+            }
+            Note::Lane { lane, step } => {
+                let before = self.lanes.get(lane).map_or(0, Lane::bytes);
+                let lane = self.lanes.entry(lane.clone()).or_insert_with_key(Lane::new);
+                lane.apply(step, now);
+                self.bytes = self.bytes + lane.bytes() - before;
+            }
+            Note::Html { slot, id, step } => self.note_html(slot, id, step),
+            Note::Fence { agent, up: true } => drop(self.fences.insert(agent.clone(), now)),
+            Note::Fence { agent, up: false } => drop(self.fences.remove(agent)),
+            Note::Log { .. } => {}
+        }
+    }
+
+    /// Runs `change` unless `key` was seen before, and gives the same receipt either way.
+    fn once(
+        &mut self,
+        now: Millis,
+        key: Option<String>,
+        change: impl FnOnce(&mut Self) -> Result<Receipt, Fault>,
+    ) -> Result<Receipt, Fault> {
+        if let Some(receipt) = key.as_ref().and_then(|key| self.keys.get(key)) {
+            return Ok(receipt.clone());
+        }
+        let mut receipt = change(self)?;
+        receipt.seq = self.seq;
+        if let Some(key) = key {
+            self.create();
+            self.log_note(Note::Key { key, receipt: receipt.clone() }, now);
+        }
+        Ok(receipt)
+    }
+}

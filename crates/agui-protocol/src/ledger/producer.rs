@@ -1,0 +1,182 @@
+//! Who may write what, and on behalf of which run.
+
+use super::{Ledger, Receipt, commit::Note, transaction::Transaction};
+use crate::{
+    Code, DEFAULT_AGENT, Event, Fault, Id, Millis, RunStatus, SlotName,
+    fault::quote,
+    name::check_id,
+    push::{Line, Payload},
+};
+
+/// A source of frames: an agent in the gateway's process, or one that pushes over HTTP.
+#[derive(Clone, Debug)]
+pub struct Producer {
+    /// Keeps its numbering and its idempotency keys apart from other producers'.
+    pub name: Id,
+    /// The agent that it speaks for, when it names no run.
+    pub agent: Id,
+    /// The run that its frames belong to. Once that has ended, they are refused.
+    pub run: Option<Id>,
+    /// The slot domains that it may write to. Without a list, all but the gateway's own.
+    pub domains: Option<Vec<Id>>,
+}
+
+impl Default for Producer {
+    fn default() -> Self {
+        Self { name: "default".into(), agent: DEFAULT_AGENT.into(), run: None, domains: None }
+    }
+}
+
+/// On whose behalf a payload applies.
+pub(super) struct Author {
+    /// The agent whose transcript is the default slot.
+    pub agent: Id,
+    pub run: Option<Id>,
+    /// Whether it pushes over HTTP, and so can go silent without the gateway's knowing.
+    pub outside: bool,
+}
+
+impl Producer {
+    /// What its blocks are signed with when it has no run.
+    fn signature(&self) -> Id {
+        ["push:", &self.name].concat().into()
+    }
+
+    fn check_domain(&self, domain: &str) -> Result<(), Fault> {
+        match &self.domains {
+            Some(domains) if !domains.iter().any(|own| **own == *domain) => {
+                let (got, own) = (quote(domain), domains.join(", "));
+                Err(Code::Forbidden
+                    .because(format!("the domain {got} is not this agent's; write to: {own}")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Ledger {
+    /// Applies a push, whole or not at all.
+    ///
+    /// # Errors
+    /// On the first line that does not fit the stream, the producer's rights or the limits.
+    pub fn push(
+        &mut self,
+        now: Millis,
+        producer: &Producer,
+        key: Option<&str>,
+        lines: Vec<Line<'_>>,
+    ) -> Result<Receipt, Fault> {
+        check_id(&producer.name, "producer")?;
+        key.iter().try_for_each(|key| check_id(key, "Idempotency-Key"))?;
+        let key = key.map(|key| format!("{}\n{key}", producer.name));
+        self.once(now, key, |ledger| ledger.transact(now, |batch| batch.order(producer, lines)))
+    }
+
+    /// Applies one payload of an agent in this process, and gives the id of the block written.
+    ///
+    /// # Errors
+    /// If it does not fit the stream, the producer's rights or the limits.
+    pub fn submit(
+        &mut self,
+        now: Millis,
+        producer: &Producer,
+        payload: Payload,
+    ) -> Result<Option<Id>, Fault> {
+        self.transact(now, |batch| {
+            let author = batch.author(producer, producer.run.as_ref(), &payload)?;
+            let id = batch.perform(producer, author, payload)?;
+            batch.check_limits().map(|()| id)
+        })
+    }
+}
+
+impl Transaction<'_> {
+    /// Decides whose payload this is, and whether the producer may send it.
+    pub(super) fn author(
+        &self,
+        producer: &Producer,
+        run: Option<&Id>,
+        payload: &Payload,
+    ) -> Result<Author, Fault> {
+        let slot = match payload {
+            Payload::Write(write) => write.slot.as_ref(),
+            _ => None,
+        };
+        if slot.is_some_and(SlotName::is_reserved) {
+            return Err(Code::Forbidden.because("the domain `agui` is the gateway's; use another"));
+        }
+        let author = match run {
+            Some(run) => self.named_author(producer, run, payload)?,
+            None => self.unnamed_author(slot.map_or(&producer.agent, SlotName::domain), payload)?,
+        };
+        // A producer with no run has nothing of another's to end or keep alive.
+        if author.run.is_some() || matches!(payload, Payload::Write(_)) {
+            producer.check_domain(&author.agent)?;
+        }
+        slot.iter().try_for_each(|slot| producer.check_domain(slot.domain()))?;
+        Ok(author)
+    }
+
+    fn named_author(&self, producer: &Producer, id: &Id, what: &Payload) -> Result<Author, Fault> {
+        let found = self.ledger.runs().find(|(_, run)| run.id == *id);
+        match found {
+            Some((agent, run)) if run.status == RunStatus::Running => {
+                Ok(Author { agent: agent.clone(), run: Some(id.clone()), outside: run.outside })
+            }
+            // Ending a run again is harmless, and what an agent does when it hears of a Stop.
+            _ if matches!(what, Payload::End(_)) => {
+                let agent = found.map_or(&producer.agent, |(agent, _)| agent).clone();
+                Ok(Author { agent, run: None, outside: false })
+            }
+            _ => Err(Code::RunEnded
+                .because(format!("the run {} is not running; stop working on it", quote(id)))),
+        }
+    }
+
+    /// A frame that names no run belongs to the outside run, if any, of its slot's domain.
+    fn unnamed_author(&self, agent: &str, what: &Payload) -> Result<Author, Fault> {
+        let run = self.ledger.running(agent).filter(|run| run.outside).map(|run| run.id.clone());
+        let fenced = run.is_none() && self.ledger.fences.contains_key(agent);
+        if fenced && matches!(what, Payload::Write(_)) {
+            return Err(Code::RunEnded.because(format!(
+                "the user stopped the agent {}; stop working and send an `end` frame",
+                quote(agent)
+            )));
+        }
+        Ok(Author { agent: agent.into(), run, outside: true })
+    }
+
+    pub(super) fn perform(
+        &mut self,
+        producer: &Producer,
+        Author { agent, run, outside }: Author,
+        payload: Payload,
+    ) -> Result<Option<Id>, Fault> {
+        let by = run.clone().unwrap_or_else(|| producer.signature());
+        if outside {
+            self.ledger.heard(&by, self.now);
+        }
+        match payload {
+            Payload::Write(write) => return self.write(&agent, by, *write),
+            Payload::Log(text) => self.note(Note::Log { by, text }),
+            Payload::End(status) => {
+                if run.is_some() {
+                    self.end_run(&agent, status);
+                }
+                if outside {
+                    self.close_blocks(&producer.signature(), status, true);
+                }
+                if producer.check_domain(&agent).is_ok() {
+                    self.lift_fence(&agent);
+                }
+            }
+            Payload::Alive => {}
+        }
+        Ok(None)
+    }
+
+    /// Tells a producer of a fault that came to light after its push was answered.
+    pub(super) fn report(&mut self, producer: &Id, fault: Fault) {
+        self.tell(Event::Error { producer: producer.clone(), fault });
+    }
+}

@@ -1,0 +1,134 @@
+//! The small set of operations that every spelling of a frame comes down to.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Block, Content, Id, Progress};
+
+/// Everything that can happen to a slot.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "op", rename_all = "kebab-case")]
+pub enum Op {
+    /// Adds text to the block with this id, or else adds the block at the end.
+    Append {
+        /// The block, holding only the new text.
+        #[serde(flatten)]
+        block: Arc<Block>,
+        /// First cuts the old text to this many bytes. Cleaned HTML ends in closing tags that the
+        /// next piece takes back.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        keep: Option<usize>,
+    },
+    /// Takes the place of the block with this id, or else adds the block.
+    Insert {
+        /// The block.
+        #[serde(flatten)]
+        block: Arc<Block>,
+        /// The block that a new one goes before. Without it, a new one goes last.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        position: Option<Id>,
+    },
+    /// Makes this the slot's only block.
+    Replace {
+        /// The block.
+        #[serde(flatten)]
+        block: Arc<Block>,
+    },
+    /// Removes a block, or all of them.
+    Delete {
+        /// The block.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        id: Option<Id>,
+    },
+    /// Says whether more may come to a block.
+    Mark {
+        /// The block.
+        id: Id,
+        /// Its new state.
+        state: Progress,
+    },
+    /// Shows a block, now that what it depends on is there.
+    Release {
+        /// The block.
+        id: Id,
+    },
+    /// Supplies highlighted code or MathML for a piece of a Markdown block.
+    Typeset {
+        /// The block.
+        id: Id,
+        /// The hash of the piece's source.
+        key: u64,
+        /// What to show in its place.
+        html: Arc<str>,
+    },
+}
+
+impl Op {
+    /// Adds or overwrites a block.
+    pub(crate) fn put(block: Block) -> Self {
+        Self::Insert { block: Arc::new(block), position: None }
+    }
+
+    /// The block that it carries.
+    pub fn block(&self) -> Option<&Block> {
+        match self {
+            Self::Append { block, .. } | Self::Insert { block, .. } | Self::Replace { block } => {
+                Some(block)
+            }
+            _ => None,
+        }
+    }
+
+    /// The id of the one block that it names.
+    pub fn id(&self) -> Option<&Id> {
+        match self {
+            Self::Mark { id, .. } | Self::Release { id } | Self::Typeset { id, .. } => Some(id),
+            Self::Delete { id } => id.as_ref(),
+            _ => self.block().map(|block| &block.id),
+        }
+    }
+
+    /// Whether nothing that the slot held before matters afterwards.
+    pub(crate) fn overwrites_slot(&self) -> bool {
+        matches!(self, Self::Replace { .. } | Self::Delete { id: None })
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        match self {
+            Self::Typeset { html, .. } => 128 + html.len(),
+            _ => self.block().map_or(128, Block::bytes),
+        }
+    }
+
+    /// Becomes the one op that does what `self` and then `next` do, or else hands `next` back.
+    pub(crate) fn absorb(&mut self, next: Self) -> Option<Self> {
+        let same_block = self.id() == next.id();
+        match (&mut *self, next) {
+            (_, next) if next.overwrites_slot() => *self = next,
+            (
+                Self::Append { block, .. } | Self::Insert { block, .. } | Self::Replace { block },
+                Self::Append { block: more, keep: None },
+            ) if same_block => Arc::make_mut(block).extend(&more, None),
+            // Each change of a run stays a frame of its own, or an `end` could go missing.
+            (Self::Insert { block, .. }, Self::Insert { block: newer, .. })
+                if same_block && !matches!(block.content, Content::Run(_)) =>
+            {
+                *block = newer;
+            }
+            (_, next) => return Some(next),
+        }
+        None
+    }
+}
+
+impl Block {
+    pub(crate) fn extend(&mut self, more: &Self, keep: Option<usize>) {
+        if let (Some(text), Some(tail)) = (self.content.text_mut(), more.content.text()) {
+            text.truncate(text.floor_char_boundary(keep.unwrap_or(usize::MAX)));
+            text.push_str(tail);
+        }
+        self.state = more.state;
+        self.by.clone_from(&more.by);
+    }
+}

@@ -1,0 +1,298 @@
+//! The gateway's side of one connection: what to send next.
+//!
+//! A reader is a cursor per slot, not a queue. It takes frames from the ledger only when its link
+//! can carry them, so one that stalls holds almost nothing and slows no one.
+
+use std::{
+    collections::{HashMap, HashSet, VecDeque},
+    mem,
+};
+
+use indexmap::IndexMap;
+
+use crate::{
+    Body, Code, Content, Data, Edit, Fault, Frame, HEARTBEAT, Handshake, Meta, Millis, Reset,
+    RunStatus, SlotName, Snapshot, Welcome,
+    ledger::{Entry, Ledger, Ticket},
+};
+
+/// The time between deliveries to a throttled slot.
+const THROTTLED_INTERVAL: Millis = 500;
+/// About the most that one frame of a reset holds, unless a single block is larger.
+const PART_BYTES: usize = 128 << 10;
+
+/// A frame to send.
+#[derive(Debug)]
+pub struct Delivery {
+    /// The frame.
+    pub frame: Frame,
+    /// The seq that every watched slot is current through after this frame, if there is one.
+    pub through: Option<u64>,
+}
+
+/// One connection's place in a stream.
+#[derive(Default)]
+pub struct Reader {
+    cursors: IndexMap<SlotName, u64>,
+    /// Whether it also watches slots that appear later.
+    watches_all: bool,
+    throttled: HashSet<SlotName>,
+    interval: Millis,
+    next_delivery: Millis,
+    next_throttled_delivery: Millis,
+    next_heartbeat: Millis,
+    /// The head that all slots but the throttled were brought to.
+    delivered: Option<u64>,
+    throttled_are_behind: bool,
+    /// Snapshots, which may hold edits that are not stored yet.
+    held: Vec<(SlotName, Snapshot)>,
+    held_until: Ticket,
+    outbox: VecDeque<Delivery>,
+}
+
+/// The cursor of a slot whose content came from another log. It is past every head.
+pub(crate) const LOST: u64 = (1 << 53) - 1;
+
+impl Reader {
+    /// Answers a handshake.
+    ///
+    /// # Errors
+    /// If the handshake is past a limit or has an impossible rate.
+    pub fn new(now: Millis, handshake: &Handshake, ledger: &Ledger) -> Result<Self, Fault> {
+        let mut reader = Self::default();
+        reader.subscribe(handshake, ledger)?;
+        let (epoch, head) = (ledger.epoch(), ledger.history().head());
+        let welcome = Welcome { epoch, head, media_origins: ledger.rules().media_origins.clone() };
+        reader.queue_unnumbered(now, Body::Init(welcome), ledger);
+        Ok(reader)
+    }
+
+    /// Changes what is watched. A slot that stays keeps its cursor, since frames are in flight.
+    ///
+    /// # Errors
+    /// As [`Reader::new`].
+    pub fn subscribe(&mut self, handshake: &Handshake, ledger: &Ledger) -> Result<(), Fault> {
+        let limit = ledger.rules().limits.slots;
+        let named = handshake.slots.as_deref().unwrap_or_default();
+        if named.len().max(handshake.cursors.len()).max(handshake.throttled.len()) > limit {
+            let message = format!("over the limit of {limit} slots; watch fewer");
+            return Err(Code::TooLarge.because(message).in_field("slots"));
+        }
+        self.interval = match handshake.max_chunk_rate {
+            None => 0,
+            Some(rate) if rate > 0.0 => (1000.0 / rate).ceil().min(3_600_000.0) as Millis,
+            Some(_) => {
+                let message = "not above 0; give the most deliveries a second";
+                return Err(Code::Invalid.because(message).in_field("maxChunkRate"));
+            }
+        };
+
+        let same_log = handshake.epoch.is_none_or(|epoch| epoch == ledger.epoch());
+        let head = ledger.history().head();
+        let checked = |seq| if seq == 0 || same_log && seq <= head { seq } else { LOST };
+        let given = |slot| handshake.cursors.get(slot).copied().unwrap_or(handshake.through);
+        let (before, runs) = (mem::take(&mut self.cursors), SlotName::runs());
+        let mut slots: Vec<_> = named.iter().chain([&runs]).collect();
+        if handshake.slots.is_none() {
+            slots.extend(handshake.cursors.keys().chain(before.keys()));
+            slots.extend(ledger.history().latest().keys());
+        }
+        for slot in slots {
+            let cursor = before.get(slot).copied().unwrap_or_else(|| checked(given(slot)));
+            self.cursors.insert(slot.clone(), cursor);
+        }
+        self.watches_all = handshake.slots.is_none();
+        self.throttled = handshake.throttled.iter().cloned().collect();
+        self.delivered = None;
+        Ok(())
+    }
+
+    /// Throttles a watched slot, or releases it.
+    pub fn throttle(&mut self, slot: SlotName, throttle: bool) {
+        if !throttle {
+            self.throttled.remove(&slot);
+            self.delivered = None;
+        } else if self.cursors.contains_key(&slot) {
+            self.throttled.insert(slot);
+        }
+    }
+
+    /// The slots that it is known to watch, and whether each is throttled.
+    pub fn watched(&self) -> impl Iterator<Item = (&SlotName, bool)> {
+        self.cursors.keys().map(|slot| (slot, self.throttled.contains(slot)))
+    }
+
+    /// Whether it watches a slot, and if so, whether that is throttled.
+    pub fn watches(&self, slot: &SlotName) -> Option<bool> {
+        let watches = self.watches_all || self.cursors.contains_key(slot);
+        watches.then(|| self.throttled.contains(slot))
+    }
+
+    /// The next frame to send. After `None`, ask again when the ledger has stored a commit, or at
+    /// [`Reader::deadline`].
+    pub fn poll(&mut self, now: Millis, ledger: &mut Ledger) -> Option<Delivery> {
+        if self.outbox.is_empty() && self.due(ledger).is_some_and(|due| now >= due) {
+            self.refill(now, ledger);
+        }
+        if self.outbox.is_empty() && now >= self.next_heartbeat {
+            self.queue_unnumbered(now, Body::Heartbeat, ledger);
+        }
+        let delivery = self.outbox.pop_front()?;
+        self.next_heartbeat = now + HEARTBEAT;
+        Some(delivery)
+    }
+
+    /// When there will be a frame even if nothing more is stored.
+    pub fn deadline(&self, ledger: &Ledger) -> Millis {
+        self.due(ledger).map_or(self.next_heartbeat, |due| due.min(self.next_heartbeat))
+    }
+
+    /// Whether it has sent all that was stored when it last looked.
+    pub fn has_caught_up(&self) -> bool {
+        self.delivered.is_some() && self.outbox.is_empty() && self.held.is_empty()
+    }
+
+    fn due(&self, ledger: &Ledger) -> Option<Millis> {
+        if !ledger.is_stored(self.held_until) {
+            None
+        } else if self.delivered != Some(ledger.history().head()) {
+            Some(self.next_delivery)
+        } else {
+            self.throttled_are_behind.then(|| self.next_delivery.max(self.next_throttled_delivery))
+        }
+    }
+
+    fn refill(&mut self, now: Millis, ledger: &mut Ledger) {
+        if self.held.is_empty() {
+            self.hold_snapshots(now, ledger);
+            if !ledger.is_stored(self.held_until) {
+                return;
+            }
+        }
+        let resets = !self.held.is_empty();
+        let mut sent_throttled = self.held.iter().any(|(slot, _)| self.throttled.contains(slot));
+        for (slot, snapshot) in mem::take(&mut self.held) {
+            self.queue_reset(now, &slot, snapshot, ledger);
+        }
+
+        let history = ledger.history();
+        let (mut entries, mut complete) = (Vec::new(), true);
+        self.throttled_are_behind = false;
+        for (slot, cursor) in &mut self.cursors {
+            let latest = history.latest().get(slot).copied().unwrap_or(0);
+            if *cursor >= latest && *cursor != LOST {
+                continue;
+            }
+            let throttled = self.throttled.contains(slot);
+            if throttled && now < self.next_throttled_delivery {
+                self.throttled_are_behind = true;
+            } else if let Some(missed) = history.since(slot, *cursor).filter(|_| *cursor != LOST) {
+                entries.extend(missed);
+                *cursor = latest;
+                sent_throttled |= throttled;
+            } else {
+                complete = false;
+            }
+        }
+        let current = complete && !self.throttled_are_behind;
+        self.queue_edits(entries, current && !resets, ledger);
+
+        self.delivered = complete.then_some(history.head());
+        if let Some(last) = self.outbox.back_mut() {
+            last.through = current.then_some(history.head());
+            self.next_delivery = now + self.interval;
+        }
+        if sent_throttled {
+            self.next_throttled_delivery = now + THROTTLED_INTERVAL;
+        }
+    }
+
+    /// Takes a snapshot of each slot that is due and that edits cannot bring up to date.
+    fn hold_snapshots(&mut self, now: Millis, ledger: &mut Ledger) {
+        let history = ledger.history();
+        if self.watches_all {
+            for slot in history.latest().keys() {
+                self.cursors.entry(slot.clone()).or_insert(0);
+            }
+        }
+        for (slot, cursor) in &mut self.cursors {
+            let is_due = now >= self.next_throttled_delivery || !self.throttled.contains(slot);
+            if is_due && (*cursor == LOST || history.since(slot, *cursor).is_none()) {
+                let snapshot =
+                    ledger.slots().get(slot).map(|slot| slot.snapshot()).unwrap_or_default();
+                *cursor = snapshot.seq;
+                self.held.push((slot.clone(), snapshot));
+            }
+        }
+        if !self.held.is_empty() {
+            self.held_until = ledger.ticket();
+            self.delivered = None;
+        }
+    }
+
+    fn queue_reset(&mut self, now: Millis, slot: &SlotName, snapshot: Snapshot, ledger: &Ledger) {
+        let (mut parts, mut part, mut bytes) = (Vec::new(), Vec::new(), 0);
+        for block in snapshot.blocks {
+            if bytes >= PART_BYTES {
+                parts.push(mem::take(&mut part));
+                bytes = 0;
+            }
+            bytes += block.bytes();
+            part.push(block);
+        }
+        parts.push(part);
+        let count = parts.len();
+        for (blocks, part) in parts.into_iter().zip(1..) {
+            let body = Body::Reset(Reset { slot: slot.clone(), part, parts: count, blocks });
+            let mut frame = Frame::unnumbered(ledger.id().clone(), now, body);
+            frame.meta.seq = Some(snapshot.seq);
+            self.outbox.push_back(Delivery { frame, through: None });
+        }
+    }
+
+    /// Queues edits in order, merged. With no rate to honour, only neighbours merge, so that the
+    /// reader can resume after any frame.
+    fn queue_edits(&mut self, mut entries: Vec<&Entry>, resumable: bool, ledger: &Ledger) {
+        entries.sort_unstable_by_key(|entry| entry.seq);
+        let neighbours_only = resumable && self.interval == 0 && self.throttled.is_empty();
+        let mut merged: Vec<(Meta, Edit)> = Vec::new();
+        let mut last_of_slot: HashMap<&SlotName, usize> = HashMap::new();
+        for Entry { seq, prev, ts, edit, .. } in entries {
+            let last = last_of_slot.get(&edit.slot).copied();
+            let last = last.filter(|index| !neighbours_only || index + 1 == merged.len());
+            let mut op = edit.op.clone();
+            if let Some((meta, earlier)) = last.map(|index| &mut merged[index]) {
+                let Some(rest) = earlier.op.absorb(op) else {
+                    (meta.seq, meta.ts) = (Some(*seq), *ts);
+                    continue;
+                };
+                op = rest;
+            }
+            last_of_slot.insert(&edit.slot, merged.len());
+            let meta = Meta {
+                stream_id: ledger.id().clone(),
+                seq: Some(*seq),
+                prev: Some(*prev),
+                ts: *ts,
+            };
+            merged.push((meta, Edit { slot: edit.slot.clone(), op }));
+        }
+        merged.sort_by_key(|(meta, _)| meta.seq);
+        self.outbox.extend(merged.into_iter().map(|(meta, edit)| Delivery {
+            through: meta.seq.filter(|_| neighbours_only),
+            frame: Frame { meta, body: body_of(edit) },
+        }));
+    }
+
+    fn queue_unnumbered(&mut self, now: Millis, body: Body, ledger: &Ledger) {
+        let frame = Frame::unnumbered(ledger.id().clone(), now, body);
+        self.outbox.push_back(Delivery { frame, through: None });
+    }
+}
+
+fn body_of(edit: Edit) -> Body {
+    match edit.op.block().map(|block| &block.content) {
+        Some(Content::Run(run)) if run.status != RunStatus::Running => Body::End(Data::Slot(edit)),
+        _ => Body::Data(Data::Slot(edit)),
+    }
+}
