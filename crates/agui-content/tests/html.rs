@@ -140,9 +140,12 @@ fn input_that_would_stall_the_parser_is_refused() {
         (numbered(50_000, |n| format!("<html a{n}>")), HtmlError::TooManyAttributes),
         (format!("<p>{formatting}{}", "<p>x".repeat(9000)), HtmlError::TooTangled),
         (format!("<p><b title={}>{}", "x".repeat(9000), "<p>x".repeat(99)), HtmlError::TooTangled),
+        ("<table><td><object></table>".repeat(30_000), HtmlError::TooTangled),
+        ("&".repeat(10_001), HtmlError::TooManyEscapes),
+        ("a©".repeat(10_001), HtmlError::TooManyEscapes),
         ("x".repeat(5 << 20), HtmlError::TooLarge),
     ] {
-        assert_eq!(try_clean(&source), Err(error), "{}", &source[..40]);
+        assert_eq!(try_clean(&source), Err(error), "{source:.40}");
     }
 }
 

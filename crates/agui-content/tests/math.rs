@@ -10,6 +10,8 @@ fn layout_is_kept_without_inline_styles() {
         (r"\begin{cases}1&x>0\\0&x<0\end{cases}", r#"<mtd class="agui-m-left"#),
         (r"\begin{aligned}a&=b\\&=c\end{aligned}", r#"class="agui-m-right agui-m-flush-right""#),
         (r"\begin{array}{c|c}1&2\\\hline 3&4\end{array}", "agui-m-rule-top agui-m-rule-right"),
+        (r"\boxed{x=1}", "agui-m-rule-left agui-m-rule-top"),
+        (r"E=mc^2 \tag{3}", "<mtext>(3)</mtext>"),
         (r"\color{red}x", r##"mathcolor="#FF0000""##),
         (r"a\!b", r#"<mspace class="agui-m-back"/>"#),
         (r"\sum_{i=1}^n \frac{\sqrt[3]{x}}{\hat y}", r#"<math display="block"><munderover>"#),
@@ -18,6 +20,14 @@ fn layout_is_kept_without_inline_styles() {
         let math = mathml(tex, true).expect(tex);
         assert!(math.contains(expected) && !math.contains(" style="), "{math}");
     }
+}
+
+#[test]
+fn a_style_ends_with_its_cell() {
+    let tex =
+        r"\begin{cases}\displaystyle\left(a\right)\&&b\\\color{red}\textstyle{c}&d\end{cases}";
+    let math = mathml(tex, false).unwrap();
+    assert_eq!((math.matches("<mtr").count(), math.matches("<mtd").count()), (2, 4), "{math}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Reduces an agent's HTML to harmless markup that stays inside its container.
 
+mod output;
 mod survey;
 
 use std::borrow::Cow;
@@ -7,9 +8,9 @@ use std::borrow::Cow;
 use agui_view::MediaPolicy;
 use ammonia::{Builder, UrlRelative};
 
-use survey::{MAX_ATTRIBUTES, MAX_DEPTH, survey};
+use output::{MAX_ESCAPES, serialize};
+use survey::{MAX_ATTRIBUTES, MAX_BYTES, MAX_DEPTH, survey};
 
-const MAX_BYTES: usize = 4 << 20;
 /// Ordinary HTML is stable in the second round, and badly nested HTML in the third.
 const MAX_ROUNDS: usize = 5;
 /// The parser drops this at the start of its input only, which would make cuts matter.
@@ -29,8 +30,8 @@ pub struct Cleaned {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum HtmlError {
-    /// The source is over the size limit.
-    #[error("the HTML is over the limit of {MAX_BYTES} bytes; send it as several blocks")]
+    /// The source, or what it cleans to, is over the size limit.
+    #[error("the HTML is over {MAX_BYTES} bytes, as sent or once cleaned; send several blocks")]
     TooLarge,
     /// Elements nest too deeply.
     #[error("the HTML nests more than {MAX_DEPTH} elements; close each one, or flatten it")]
@@ -41,6 +42,11 @@ pub enum HtmlError {
          thousands of words; close it, or remove what is not needed"
     )]
     TooManyAttributes,
+    /// One unbroken text has thousands of characters such as `&` and `©`.
+    #[error(
+        "the HTML has over {MAX_ESCAPES} signs like & or © in one text; split it in paragraphs"
+    )]
+    TooManyEscapes,
     /// Repairing the nesting would take too long or multiply the size.
     #[error(
         "the HTML has too many unclosed or crossed tags to repair; close each element in order, \
@@ -60,16 +66,13 @@ pub enum HtmlError {
 /// # Ok::<(), agui_content::HtmlError>(())
 /// ```
 pub fn clean_html(source: &str, media: &MediaPolicy) -> Result<Cleaned, HtmlError> {
-    if source.len() > MAX_BYTES {
-        return Err(HtmlError::TooLarge);
-    }
     let mut html = source.replace(BOM, "");
     let settled = survey(&html)?.settled;
     let cleaner = cleaner(media.clone());
     // Removing an element can leave markup that a browser nests differently, with an end tag to
     // spare that closes the container. Markup that cleans to itself is read as it is written.
     for _ in 0..MAX_ROUNDS {
-        let cleaned = protect_text(&cleaner.clean(&html).to_string());
+        let cleaned = protect_text(&serialize(&cleaner.clean(&html))?);
         if cleaned == html {
             return Ok(Cleaned { html: wrap_loose_items(&html), settled });
         }

@@ -14,6 +14,7 @@ use html5ever::{
 
 use super::HtmlError;
 
+pub const MAX_BYTES: usize = 4 << 20;
 /// An open formatting element, such as `<b>`, counts twice: the parser keeps it in two lists.
 pub const MAX_DEPTH: usize = 200;
 pub const MAX_ATTRIBUTES: usize = 100;
@@ -24,6 +25,8 @@ const MAX_GAPS: usize = 10_000;
 const MAX_VISITS: usize = 10_000_000;
 /// Unclosed formatting is copied into every later paragraph, so a tree can outgrow its source.
 const MAX_GROWTH: usize = 4;
+/// Each misnested `<object>` or the like leaves a marker in a list that the parser keeps scanning.
+const MAX_MARKERS: usize = 1000;
 /// How much is parsed between looks at the limits.
 const STEP: usize = 1024;
 /// The document, its root and the `<div>` that the fragment is parsed for.
@@ -35,6 +38,9 @@ pub struct Survey {
 }
 
 pub fn survey(source: &str) -> Result<Survey, HtmlError> {
+    if source.len() > MAX_BYTES {
+        return Err(HtmlError::TooLarge);
+    }
     let tokenizer = Tokenizer::new(Meter::new(), Default::default());
     let meter = &tokenizer.sink;
     let mut rest = source;
@@ -83,7 +89,12 @@ impl Meter {
     fn new() -> Self {
         let div = QualName::new(None, ns!(html), local_name!("div"));
         let document = Element { name: div.clone(), attributes: 0, holds_html: false };
-        let sink = NoTree { document: Rc::new(document), bytes: 0.into(), merged: 0.into() };
+        let sink = NoTree {
+            document: Rc::new(document),
+            bytes: 0.into(),
+            merged: 0.into(),
+            markers: 0.into(),
+        };
         let context = create_element(&sink, div, Vec::new());
         Self {
             builder: TreeBuilder::new_for_fragment(sink, context, None, Default::default()),
@@ -109,7 +120,7 @@ impl Meter {
             Err(HtmlError::TooDeep)
         } else if attributes > MAX_ATTRIBUTES || self.gaps.get() > MAX_GAPS {
             Err(HtmlError::TooManyAttributes)
-        } else if outgrown || self.visits.get() > MAX_VISITS {
+        } else if outgrown || self.visits.get() > MAX_VISITS || tree.markers.get() > MAX_MARKERS {
             Err(HtmlError::TooTangled)
         } else {
             Ok(())
@@ -171,6 +182,7 @@ struct NoTree {
     bytes: Cell<usize>,
     /// How many attributes repeated `<html>` tags have added to the root.
     merged: Cell<usize>,
+    markers: Cell<usize>,
 }
 
 impl TreeSink for NoTree {
@@ -186,6 +198,9 @@ impl TreeSink for NoTree {
     ) -> Rc<Element> {
         let lengths = attributes.iter().map(|it| it.name.local.len() + it.value.len());
         add(&self.bytes, "<>".len() + name.local.len() + lengths.sum::<usize>());
+        if matches!(&*name.local, "applet" | "marquee" | "object" | "template") {
+            add(&self.markers, 1);
+        }
         let holds_html = flags.mathml_annotation_xml_integration_point;
         Rc::new(Element { name, attributes: attributes.len(), holds_html })
     }

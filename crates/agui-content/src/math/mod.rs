@@ -1,8 +1,10 @@
 //! Typesets TeX as MathML that needs no inline styles.
 
+mod convert;
+
 use std::thread;
 
-use math_core::{LatexToMathML, MathDisplay};
+use convert::convert;
 
 const MAX_BYTES: usize = 8 << 10;
 /// Browsers flatten what nests more than a few hundred elements deep, the page included.
@@ -57,12 +59,11 @@ pub fn mathml(tex: &str, display: bool) -> Option<String> {
     if tex.len() > MAX_BYTES {
         return None;
     }
-    let display = if display { MathDisplay::Block } else { MathDisplay::Inline };
-    let convert = || LatexToMathML::default().convert_with_local_state(tex, display).ok();
+    let convert = || convert(tex, display);
     // Only the part of this stack that is used takes memory.
     let roomy = thread::Builder::new().stack_size((tex.len() + 64) * STACK_PER_BYTE);
     let converted = thread::scope(|scope| roomy.spawn_scoped(scope, convert).ok()?.join().ok()?)?;
-    rewrite(&converted.mathml)
+    rewrite(&converted)
 }
 
 /// Copies the converter's markup tag by tag, and gives up at anything that it should not hold.
@@ -140,7 +141,7 @@ fn lists(names: &str, name: &str) -> bool {
 mod tests {
     #[test]
     fn every_class_has_a_rule() {
-        let css = include_str!("../../agui-view/style/syntax.css");
+        let css = include_str!("../../../agui-view/style/syntax.css");
         for (.., class) in super::STYLES {
             assert!(css.contains(&format!(".agui-m-{class} {{")), "{class}");
         }
