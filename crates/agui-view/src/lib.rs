@@ -3,8 +3,20 @@
 //! A view is a pure function from state to a tree of [`markup::Node`]s. The server writes the tree
 //! as HTML, and the browser patches the DOM from one tree to the next.
 
+mod block;
 pub mod markdown;
 pub mod markup;
+mod page;
 mod settings;
+mod slot;
 
+pub use page::{Address, Embedded, Page};
 pub use settings::{Language, MediaPolicy, Settings};
+pub use slot::SlotView;
+
+/// The style sheet for everything that the views render.
+pub const STYLE: &str = concat!(
+    include_str!("../style/theme.css"),
+    include_str!("../style/blocks.css"),
+    include_str!("../style/syntax.css"),
+);

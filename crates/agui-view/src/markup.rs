@@ -27,6 +27,8 @@ pub struct Element {
     pub children: Vec<Node>,
     /// Content that the gateway has cleaned or generated, used as it is.
     pub trusted_html: Option<Arc<str>>,
+    /// Whether the content is in the DOM only, as the server rendered it, and not in this tree.
+    pub adopted: bool,
 }
 
 /// Starts an element.
@@ -38,7 +40,8 @@ pub struct Element {
 /// assert_eq!(node.to_string(), r#"<p class="note">1 &lt; 2</p>"#);
 /// ```
 pub fn el(tag: &'static str) -> Element {
-    Element { tag, key: None, attrs: Vec::new(), children: Vec::new(), trusted_html: None }
+    let (attrs, children) = Default::default();
+    Element { tag, key: None, attrs, children, trusted_html: None, adopted: false }
 }
 
 impl Element {
@@ -107,6 +110,12 @@ impl Element {
         }
     }
 
+    /// Appends what stands between the tags to `out` as HTML.
+    pub fn write_content(&self, out: &mut String) {
+        out.push_str(self.trusted_html.as_deref().unwrap_or_default());
+        self.children.iter().for_each(|child| child.write_html(out));
+    }
+
     fn write_html(&self, out: &mut String) {
         out.extend(["<", self.tag]);
         for (name, value) in &self.attrs {
@@ -123,8 +132,7 @@ impl Element {
             }
             _ => {}
         }
-        out.push_str(self.trusted_html.as_deref().unwrap_or_default());
-        self.children.iter().for_each(|child| child.write_html(out));
+        self.write_content(out);
         out.extend(["</", self.tag, ">"]);
     }
 }

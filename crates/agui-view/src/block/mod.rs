@@ -1,0 +1,163 @@
+//! The view of each kind of block.
+//!
+//! To add a kind, give it a module here and an arm in [`format`] and [`Memory::render`]. What it
+//! keeps between renderings goes in [`Memory`].
+
+mod form;
+mod icon;
+mod plain;
+mod tool;
+
+use std::{ptr, sync::Arc};
+
+use agui_protocol::{Block, Content, Id, Progress, Revision, SlotName};
+
+use self::plain::Plain;
+use crate::{
+    Address, Settings,
+    markdown::{self, Markdown},
+    markup::{Element, Node, el},
+};
+
+/// What all blocks of a slot render with.
+pub(crate) struct Scope {
+    pub slot: SlotName,
+    pub address: Address,
+    pub settings: Settings,
+}
+
+/// One block's last rendering.
+pub(crate) struct BlockView {
+    id: Id,
+    source: Source,
+    memory: Memory,
+    node: Node,
+    busy: bool,
+}
+
+/// What a rendering was made from.
+enum Source {
+    /// The server's copy, whose revisions mean nothing here.
+    Server(Arc<Block>),
+    Revision(Revision),
+}
+
+/// What the kinds keep between renderings, for as long as their block only grows.
+#[derive(Default)]
+struct Memory {
+    markdown: Option<Box<Markdown>>,
+    plain: Plain,
+}
+
+impl BlockView {
+    pub fn new(block: &Block, revision: Revision, scope: &Scope) -> Self {
+        let mut memory = Memory::default();
+        let (node, source) = (memory.render(block, scope).into(), Source::Revision(revision));
+        Self { id: block.id.clone(), source, memory, node, busy: is_busy(block) }
+    }
+
+    /// Stands for a block that the server has rendered.
+    pub fn adopted(block: Arc<Block>) -> Self {
+        Self {
+            id: block.id.clone(),
+            node: Element { adopted: true, ..frame(&block) }.into(),
+            busy: is_busy(&block),
+            source: Source::Server(block),
+            memory: Memory::default(),
+        }
+    }
+
+    /// Gives whether the node has changed.
+    pub fn update(&mut self, block: &Block, revision: Revision, scope: &Scope) -> bool {
+        let changed = match &self.source {
+            Source::Revision(last) if *last == revision => return false,
+            Source::Revision(last) if last.written == revision.written => true,
+            Source::Revision(_) => {
+                self.memory = Memory::default();
+                true
+            }
+            Source::Server(copy) => !ptr::eq(&**copy, block) && **copy != *block,
+        };
+        self.source = Source::Revision(revision);
+        if changed {
+            (self.node, self.busy) = (self.memory.render(block, scope).into(), is_busy(block));
+        }
+        changed
+    }
+
+    pub fn id(&self) -> &Id {
+        &self.id
+    }
+
+    pub fn node(&self) -> Node {
+        self.node.clone()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.busy
+    }
+}
+
+impl Memory {
+    fn render(&mut self, block: &Block, scope: &Scope) -> Element {
+        let language = scope.settings.language;
+        frame(block).child(match &block.content {
+            Content::Plain(text) => el("div").class("agui-plain").children(self.plain.render(text)),
+            Content::Markdown(text) => {
+                let context = markdown::Context {
+                    streaming: block.state.is_open(),
+                    typeset: &block.typeset,
+                    settings: &scope.settings,
+                    id: &[scope.slot.as_str(), ":", &block.id].concat(),
+                };
+                let nodes = self.markdown.get_or_insert_default().render(text, &context);
+                el("div").class("agui-markdown").children(nodes)
+            }
+            Content::Html(html) => el("div").class("agui-html").trusted_html(html.as_str()),
+            Content::Image(image) => el("img")
+                .class("agui-image")
+                .attr_if("src", Some(&image.src).filter(|src| scope.settings.media.allows(src)))
+                .attr("alt", &image.alt),
+            Content::Tool(tool) => tool::render(tool, language),
+            Content::Question(question) => form::question(block, question, scope),
+            Content::Prompt(text) => el("p").class("agui-prompt").attr("dir", "auto").text(text),
+            Content::Notice(notice) => form::notice(block, notice, scope),
+            Content::Run(_) => el("div"),
+        })
+    }
+}
+
+/// The element around every block.
+fn frame(block: &Block) -> Element {
+    let state = match block.state {
+        Progress::Open => "open",
+        Progress::Paused => "paused",
+        Progress::Done => "done",
+        Progress::Stopped => "stopped",
+    };
+    el("div")
+        .key(block.id.clone())
+        .class("agui-block")
+        .attr("data-block-id", &*block.id)
+        .attr("data-format", format(&block.content))
+        .attr("data-state", state)
+}
+
+fn format(content: &Content) -> &'static str {
+    match content {
+        Content::Plain(_) => "text/plain",
+        Content::Markdown(_) => "text/markdown",
+        Content::Html(_) => "text/html",
+        Content::Image(_) => "image",
+        Content::Tool(_) => "tool",
+        Content::Question(_) => "question",
+        Content::Prompt(_) => "prompt",
+        Content::Notice(_) => "notice",
+        Content::Run(_) => "run",
+    }
+}
+
+fn is_busy(block: &Block) -> bool {
+    let is_written = block.content.text().is_some() || matches!(block.content, Content::Tool(_));
+    is_written && block.state.is_open()
+}

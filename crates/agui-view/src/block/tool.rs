@@ -1,0 +1,45 @@
+//! The status of a tool call.
+
+use agui_protocol::{Tool, ToolStatus};
+use serde_json::Value;
+
+use super::icon::{self, icon};
+use crate::{
+    Language,
+    markup::{Element, el},
+};
+
+pub(super) fn render(tool: &Tool, language: Language) -> Element {
+    let (status, path, english, chinese) = match tool.status {
+        ToolStatus::Pending => ("pending", icon::CLOCK, "Waiting", "等待中"),
+        ToolStatus::Running => ("running", icon::ARC, "Running", "运行中"),
+        ToolStatus::Done => ("done", icon::CHECK, "Done", "已完成"),
+        ToolStatus::Failed => ("failed", icon::CROSS, "Failed", "失败"),
+        ToolStatus::Stopped => ("stopped", icon::SQUARE, "Stopped", "已停止"),
+    };
+    let has_details = tool.args.is_some() || tool.result.is_some();
+    let line = el(if has_details { "summary" } else { "div" })
+        .class("agui-tool-line agui-headline")
+        .child(icon(path))
+        .child(el("span").class("agui-tool-name").text(&tool.name))
+        .text(" ")
+        .child(el("span").class("agui-tool-status").text(language.pick(english, chinese)));
+    el(if has_details { "details" } else { "div" })
+        .class("agui-tool")
+        .attr("data-status", status)
+        .child(line)
+        .children(tool.args.as_ref().map(|args| detail(language.pick("Arguments", "参数"), args)))
+        .children(
+            tool.result.as_ref().map(|result| detail(language.pick("Result", "结果"), result)),
+        )
+}
+
+fn detail(label: &str, value: &Value) -> Element {
+    let text = match value {
+        Value::String(text) => text.clone(),
+        _ => serde_json::to_string_pretty(value).unwrap_or_default(),
+    };
+    // It may scroll, which a keyboard can do only if it takes the focus.
+    let value = el("pre").attr("tabindex", "0").text(&text);
+    el("dl").key(label).child(el("dt").text(label)).child(el("dd").child(value))
+}

@@ -1,0 +1,102 @@
+//! A stream as a server renders it.
+
+use std::collections::HashMap;
+
+use agui_protocol::{SlotName, Snapshot};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    STYLE, Settings, SlotView,
+    markup::{Node, el},
+};
+
+/// Tells builds apart whose markup would not fit each other's styles.
+const BUILD: u32 = hash(STYLE, hash(env!("CARGO_PKG_VERSION"), 0));
+
+/// Where a page's forms post to and its runtime connects to.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Address {
+    /// The gateway's URL or path, which ends in `/agui`.
+    pub url: String,
+    /// The stream.
+    pub stream: String,
+    /// See [`agui_protocol::Input::proof`]. Only a page that uses a cookie has one.
+    pub proof: Option<String>,
+}
+
+/// A stream at one moment, for one request. All of it is stored already.
+#[derive(Clone, Debug, Default)]
+pub struct Page {
+    /// Where the stream is.
+    pub address: Address,
+    /// The log that the slots' seqs belong to.
+    pub epoch: u32,
+    /// The slots, the control slot among them.
+    pub slots: HashMap<SlotName, Snapshot>,
+    /// The language and the rule for media.
+    pub settings: Settings,
+}
+
+/// The state that a slot's HTML was rendered from, which the browser continues from. It stands as
+/// JSON in a `<template data-agui-state>`, where it is neither shown nor part of the page's text.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Embedded {
+    build: u32,
+    /// The stream.
+    pub stream: String,
+    /// The slot.
+    pub slot: SlotName,
+    /// The log that the snapshot's seq belongs to.
+    pub epoch: u32,
+    /// What the slot held.
+    pub snapshot: Snapshot,
+    /// What it was rendered with.
+    pub settings: Settings,
+}
+
+impl Page {
+    /// The content for an element that shows `slot`: its blocks, or else `placeholder`, which is
+    /// the caller's own HTML, and the state that the browser continues from.
+    ///
+    /// ```
+    /// let html = agui_view::Page::default().slot_html(&"a:b:c".parse()?, "<p>Ask me.</p>");
+    /// assert!(html.starts_with("<p>Ask me.</p><template data-agui-state"));
+    /// # Ok::<(), agui_protocol::Fault>(())
+    /// ```
+    pub fn slot_html(&self, slot: &SlotName, placeholder: &str) -> String {
+        let snapshot = self.slots.get(slot).cloned().unwrap_or_default();
+        let mut html = String::new();
+        if snapshot.seq == 0 {
+            html.push_str(placeholder);
+        } else {
+            let mut view = SlotView::new(slot.clone(), self.address.clone(), self.settings.clone());
+            view.render(&snapshot.clone().into()).write_html(&mut html);
+        }
+        let state = Embedded {
+            build: BUILD,
+            stream: self.address.stream.clone(),
+            slot: slot.clone(),
+            epoch: self.epoch,
+            snapshot,
+            settings: self.settings.clone(),
+        };
+        let json = serde_json::to_string(&state).unwrap_or_default();
+        Node::from(el("template").attr("data-agui-state", "").text(&json)).write_html(&mut html);
+        html
+    }
+}
+
+impl Embedded {
+    /// Reads the template's text, unless another build wrote it.
+    pub fn parse(json: &str) -> Option<Self> {
+        serde_json::from_str(json).ok().filter(|state: &Self| state.build == BUILD)
+    }
+}
+
+const fn hash(text: &str, mut hash: u32) -> u32 {
+    let mut rest = text.as_bytes();
+    while let [byte, tail @ ..] = rest {
+        (hash, rest) = (hash.wrapping_mul(31).wrapping_add(*byte as u32), tail);
+    }
+    hash
+}

@@ -1,0 +1,155 @@
+//! Renders a slot, again and again, keeping all that has not changed.
+
+use std::{collections::HashMap, mem};
+
+use agui_protocol::{Block, Id, Revision, Slot, SlotName, Snapshot};
+
+use crate::{
+    Address, Settings,
+    block::{BlockView, Scope},
+    markup::{Node, el},
+};
+
+/// Blocks in a group. The browser lays out and paints only the group that has changed.
+const GROUP_SIZE: usize = 32;
+
+/// Turns a [`Slot`] into a tree. Blocks and groups that have not changed since the last call are
+/// the same allocation as then, and a block never moves to another group.
+///
+/// ```
+/// use agui_protocol::{Block, Content, Op, Slot};
+/// use agui_view::SlotView;
+///
+/// let mut view = SlotView::new("a:b:c".parse()?, Default::default(), Default::default());
+/// let mut slot = Slot::default();
+/// let block = Block::new("b1".into(), Content::Markdown("**Rain**".into()), "run-1".into());
+/// slot.apply(&Op::Append { block: block.into(), keep: None });
+/// assert!(view.render(&slot).to_string().contains("<strong>Rain</strong>"));
+/// # Ok::<(), agui_protocol::Fault>(())
+/// ```
+pub struct SlotView {
+    scope: Scope,
+    groups: Vec<Group>,
+    groups_made: usize,
+}
+
+struct Group {
+    key: Id,
+    blocks: Vec<BlockView>,
+    /// Its last rendering, while that holds.
+    node: Option<Node>,
+}
+
+impl SlotView {
+    /// A view that has rendered nothing yet.
+    pub fn new(slot: SlotName, address: Address, settings: Settings) -> Self {
+        Self { scope: Scope { slot, address, settings }, groups: Vec::new(), groups_made: 0 }
+    }
+
+    /// Continues from the server's rendering of `snapshot`, and gives the tree that stands for it.
+    /// No block is rendered until it changes.
+    pub fn adopt(&mut self, snapshot: &Snapshot) -> Node {
+        let shown = snapshot.blocks.iter().filter(|block| block.is_shown());
+        shown.for_each(|block| self.push(BlockView::adopted(block.clone())));
+        self.tree()
+    }
+
+    /// The tree for the slot as it is now. Always give it the same slot.
+    pub fn render(&mut self, slot: &Slot) -> Node {
+        if !self.update_in_place(slot) {
+            self.rearrange(slot);
+        }
+        self.tree()
+    }
+
+    /// Whether the last rendering showed text that is being written, or a tool at work.
+    pub fn is_busy(&self) -> bool {
+        self.groups.iter().rev().flat_map(|group| &group.blocks).any(BlockView::is_busy)
+    }
+
+    /// What it renders with.
+    pub fn settings(&self) -> &Settings {
+        &self.scope.settings
+    }
+
+    /// Does the whole job, and says so, if blocks have only changed or been added at the end.
+    fn update_in_place(&mut self, slot: &Slot) -> bool {
+        let mut blocks = shown(slot);
+        for group in &mut self.groups {
+            for view in &mut group.blocks {
+                let same = blocks.next().filter(|(block, _)| block.id == *view.id());
+                let Some((block, revision)) = same else { return false };
+                if view.update(block, revision, &self.scope) {
+                    group.node = None;
+                }
+            }
+        }
+        for (block, revision) in blocks {
+            self.push(BlockView::new(block, revision, &self.scope));
+        }
+        true
+    }
+
+    /// Leaves each block in its group, and gives a new one to the group of the block before it.
+    fn rearrange(&mut self, slot: &Slot) {
+        let mut known = HashMap::new();
+        for (home, group) in self.groups.iter_mut().enumerate() {
+            let staying = mem::take(&mut group.blocks).into_iter();
+            let staying = staying.filter(|view| slot.get(view.id()).is_some_and(Block::is_shown));
+            known.extend(staying.map(|view| (view.id().clone(), (home, view))));
+            group.node = None;
+        }
+        let (mut blocks, mut current) = (shown(slot).peekable(), 0);
+        while let Some((block, revision)) = blocks.next() {
+            let view = match known.remove(&block.id) {
+                Some((home, mut view)) => {
+                    // A block that has moved up must not drag the ones after it out of their groups.
+                    let next = blocks.peek().and_then(|(next, _)| known.get(&next.id));
+                    if next.is_none_or(|(next_home, _)| home <= *next_home) {
+                        current = current.max(home);
+                    }
+                    view.update(block, revision, &self.scope);
+                    view
+                }
+                None if known.is_empty() => {
+                    self.groups.retain(|group| !group.blocks.is_empty());
+                    self.push(BlockView::new(block, revision, &self.scope));
+                    continue;
+                }
+                None => BlockView::new(block, revision, &self.scope),
+            };
+            self.groups[current].blocks.push(view);
+        }
+        self.groups.retain(|group| !group.blocks.is_empty());
+    }
+
+    fn push(&mut self, view: BlockView) {
+        match self.groups.last_mut().filter(|group| group.blocks.len() < GROUP_SIZE) {
+            Some(group) => {
+                group.blocks.push(view);
+                group.node = None;
+            }
+            None => {
+                self.groups_made += 1;
+                let key = self.groups_made.to_string().into();
+                self.groups.push(Group { key, blocks: vec![view], node: None });
+            }
+        }
+    }
+
+    fn tree(&mut self) -> Node {
+        el("div").class("agui-blocks").children(self.groups.iter_mut().map(Group::node)).into()
+    }
+}
+
+impl Group {
+    fn node(&mut self) -> Node {
+        let group = || el("div").key(self.key.clone()).class("agui-group");
+        let blocks = self.blocks.iter().map(BlockView::node);
+        self.node.get_or_insert_with(|| group().children(blocks).into()).clone()
+    }
+}
+
+fn shown(slot: &Slot) -> impl Iterator<Item = (&Block, Revision)> {
+    slot.revisions().filter(|(block, _)| block.is_shown())
+}
