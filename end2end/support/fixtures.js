@@ -1,0 +1,74 @@
+// The `test` that every browser test uses.
+
+import { test as base, expect } from "@playwright/test";
+import { Gateway } from "./gateway.js";
+import { Host, connector, loader } from "./host.js";
+import { serverBin, siteRoot } from "./locations.js";
+import { Problems } from "./problems.js";
+import { Program } from "./program.js";
+
+export { expect };
+export { append, data, edit, end } from "./gateway.js";
+export { NONCE, connector, loader } from "./host.js";
+
+export const test = base.extend({
+  /** More arguments for `agui serve`, as in `test.use({ gatewayOptions: { args: [...] } })`. */
+  gatewayOptions: [{ args: [] }, { option: true }],
+  /** More environment variables for the product. */
+  productEnv: [{}, { option: true }],
+
+  /** Fails the test on any problem that `problems.expect(/pattern/)` has not named. */
+  problems: [
+    async ({ context }, use) => {
+      const problems = new Problems();
+      await problems.watch(context);
+      await use(problems);
+      expect(problems.unexpected).toEqual([]);
+    },
+    { auto: true },
+  ],
+
+  host: async ({}, use) => {
+    const host = new Host();
+    await host.start();
+    await use(host);
+    host.stop();
+  },
+
+  /** `agui serve`, which allows the host's origin. */
+  gateway: async ({ context, host, gatewayOptions }, use, testInfo) => {
+    const gateway = new Gateway(["--allow-origin", host.origin, ...gatewayOptions.args]);
+    await gateway.serve(thenClosePages(use, context), testInfo);
+  },
+
+  stream: async ({ gateway }, use) => use(await gateway.createStream()),
+
+  /** `show(html)` opens a host page that is connected to `stream`, and waits until it is live. */
+  show: async ({ page, host, gateway, stream }, use) => {
+    await use(async (html, { connect, tab = page, ...options } = {}) => {
+      const scripts = loader(gateway.url) + connector({ ...stream.options, ...connect });
+      await tab.goto(host.page(html + scripts, options));
+      await tab.waitForFunction(() => window.connection.state === "live");
+    });
+  },
+
+  /** The template product, at `product.origin`. */
+  product: async ({ context, productEnv }, use, testInfo) => {
+    const product = new Program((address, data) => ({
+      file: serverBin,
+      env: {
+        LEPTOS_SITE_ADDR: address,
+        LEPTOS_SITE_ROOT: siteRoot,
+        AGUI_DATA: data,
+        ...productEnv,
+      },
+    }));
+    await product.serve(thenClosePages(use, context), testInfo);
+  },
+});
+
+/** Pages must go before their server does, or they would report its loss. */
+const thenClosePages = (use, context) => async (server) => {
+  await use(server);
+  await Promise.all(context.pages().map((page) => page.close()));
+};

@@ -1,0 +1,17 @@
+// Where the programs under test are. `cargo xtask test` sets these variables.
+
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const { env } = process;
+
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+export const aguiBin = env.AGUI_BIN ?? join(root, "target/debug/agui");
+export const serverBin = env.AGUI_SERVER_BIN ?? join(root, "target/debug/server");
+export const siteRoot = env.LEPTOS_SITE_ROOT ?? join(root, "target/site");
+export const chromium =
+  env.CHROMIUM ??
+  env.PATH.split(delimiter)
+    .map((folder) => join(folder, "chromium"))
+    .find(existsSync);

@@ -1,0 +1,28 @@
+/** Collects page errors, console errors and warnings, and CSP violations. */
+export class Problems {
+  seen = [];
+  #expected = [];
+
+  /** Lets the problems that match these patterns pass. */
+  expect(...patterns) {
+    this.#expected.push(...patterns);
+  }
+
+  /** Watches every page of a context. The test's own context is watched already. */
+  async watch(context) {
+    context.on("weberror", (event) => this.seen.push(`page error: ${event.error().stack}`));
+    context.on("console", (message) => {
+      if (!["error", "warning"].includes(message.type())) return;
+      this.seen.push(`${message.type()}: ${message.text()} (${message.location().url})`);
+    });
+    await context.addInitScript(() => {
+      addEventListener("securitypolicyviolation", ({ violatedDirective, blockedURI }) => {
+        console.error(`CSP violation: ${violatedDirective} ${blockedURI}`);
+      });
+    });
+  }
+
+  get unexpected() {
+    return this.seen.filter((problem) => !this.#expected.some((pattern) => pattern.test(problem)));
+  }
+}

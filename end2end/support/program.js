@@ -1,0 +1,65 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { root } from "./locations.js";
+
+/** A server on a free loopback port, with a store of its own. Both outlast a restart. */
+export class Program {
+  /** Such as `http://127.0.0.1:41234`. */
+  origin;
+  /** All that it has printed. */
+  log = "";
+  data = mkdtempSync(join(tmpdir(), "agui-test-"));
+  #command;
+  #child;
+
+  /** `command(address, data)` gives its `{ file, args, env }`. */
+  constructor(command) {
+    this.#command = command;
+  }
+
+  async start() {
+    const address = this.origin ? new URL(this.origin).host : "127.0.0.1:0";
+    const { file, args = [], env } = this.#command(address, this.data);
+    const child = spawn(file, args, { cwd: root, env: { ...process.env, ...env } });
+    const from = this.log.length;
+    this.#child = child;
+    this.origin = await new Promise((resolve, reject) => {
+      for (const output of [child.stdout, child.stderr]) {
+        output.setEncoding("utf8").on("data", (text) => {
+          this.log += text;
+          const listening = /listening on (http:\/\/\S+)\s/.exec(this.log.slice(from));
+          if (listening) resolve(listening[1]);
+        });
+      }
+      child.on("error", (cause) => reject(new Error("run `cargo xtask build --dev`", { cause })));
+      child.on("close", () => reject(new Error(`${file} ended before it listened:\n${this.log}`)));
+    });
+  }
+
+  /** By default it gets no chance to tidy up, as in a crash. */
+  async stop(signal = "SIGKILL") {
+    if (this.#child?.kill(signal)) await once(this.#child, "exit");
+  }
+
+  async restart(signal) {
+    await this.stop(signal);
+    await this.start();
+  }
+
+  /** Runs it for the length of a fixture. */
+  async serve(use, testInfo) {
+    try {
+      await this.start();
+      await use(this);
+    } finally {
+      await this.stop();
+      rmSync(this.data, { recursive: true });
+    }
+    if (testInfo.status !== testInfo.expectedStatus) {
+      await testInfo.attach("server log", { body: this.log });
+    }
+  }
+}
