@@ -1,2 +1,48 @@
-//! The agui command: a gateway for any stack.
-fn main() {}
+//! The `agui` command.
+
+mod assets;
+
+use std::{io::IsTerminal, net::SocketAddr, process::ExitCode};
+
+use agui_gateway::{Config, Gateway};
+use anyhow::{Result, ensure};
+use clap::Parser;
+
+/// Streams an agent's UI into the slots of any web page.
+#[derive(Parser)]
+#[command(name = "agui", version)]
+enum Command {
+    /// Run a gateway for agents and pages written in any stack
+    Serve {
+        /// The address to listen on
+        #[arg(long, env = "AGUI_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:8787")]
+        listen: SocketAddr,
+        #[command(flatten)]
+        config: Config,
+    },
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let log = std::io::stderr;
+    tracing_subscriber::fmt().with_writer(log).with_ansi(log().is_terminal()).init();
+    let outcome = match Command::parse() {
+        Command::Serve { listen, config } => serve(listen, config).await,
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+async fn serve(address: SocketAddr, config: Config) -> Result<()> {
+    ensure!(
+        config.secret.as_ref().is_some_and(|secret| !secret.trim().is_empty()),
+        "agents need a secret to push with; set one, as in `export AGUI_TOKEN=$(openssl rand -hex 16)`"
+    );
+    let gateway = Gateway::builder(config).open()?;
+    Ok(agui_gateway::serve(address, gateway.router().merge(assets::router())).await?)
+}

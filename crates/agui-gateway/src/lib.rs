@@ -1,1 +1,48 @@
 //! Hosts agui's streams, runs and agents as an axum router.
+//!
+//! ```
+//! use agui_gateway::{Agent, AgentError, Config, Gateway, Prompt, Ui};
+//!
+//! struct Echo;
+//!
+//! impl Agent for Echo {
+//!     async fn run(&self, ui: Ui, prompt: Prompt) -> Result<(), AgentError> {
+//!         ui.slot("chat:summary:main").text(prompt.text);
+//!         Ok(())
+//!     }
+//! }
+//!
+//! # #[tokio::main] async fn main() -> Result<(), AgentError> {
+//! # let folder = tempfile::tempdir()?;
+//! let gateway = Gateway::builder(Config::new(folder.path())).agent("chat", Echo).open()?;
+//! let app: axum::Router = gateway.router();
+//! # Ok(()) }
+//! ```
+
+mod access;
+mod agent;
+mod committer;
+mod config;
+mod gateway;
+mod http;
+mod hub;
+mod rate;
+mod store;
+mod stream;
+mod subscription;
+mod typeset;
+
+pub use agui_protocol::{Code, Fault, Limits};
+
+pub use self::{
+    agent::{Agent, AgentError, Prompt, SlotHandle, ToolCall, Ui},
+    config::{Config, Origin},
+    gateway::{Builder, Gateway, OpenError},
+    http::{serve, with_page},
+    stream::Audience,
+};
+
+/// The wall clock, which the protocol's logic takes as an argument.
+fn now() -> agui_protocol::Millis {
+    std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
+}

@@ -1,5 +1,6 @@
 //! The bounds on everything that an agent or a user can make grow.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{Code, Fault, Millis};
@@ -12,10 +13,13 @@ const MIB: usize = 1 << 20;
 /// let limits = agui_protocol::Limits { stream_bytes: 256 << 20, ..Default::default() };
 /// assert_eq!(limits.slots, 10_000);
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Limits {
     /// Bytes in one frame or chunk. 8 MiB.
     pub frame_bytes: usize,
+    /// JSON values in one frame, each of which takes far more memory than its text. 1,000,000.
+    pub frame_values: usize,
     /// Bytes in one push. 16 MiB.
     pub push_bytes: usize,
     /// Bytes in one message from a page, such as a prompt or a handshake. 1 MiB.
@@ -54,6 +58,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             frame_bytes: 8 * MIB,
+            frame_values: 1_000_000,
             push_bytes: 16 * MIB,
             input_bytes: MIB,
             html_bytes: MIB,

@@ -139,6 +139,8 @@ pub enum Event {
     },
     /// Something that a producer sent turned out wrong after its push was answered.
     Error {
+        /// The domain that it was written to or for.
+        agent: Id,
         /// The producer or run.
         producer: Id,
         /// What went wrong.

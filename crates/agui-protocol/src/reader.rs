@@ -117,9 +117,9 @@ impl Reader {
         }
     }
 
-    /// The slots that it is known to watch, and whether each is throttled.
-    pub fn watched(&self) -> impl Iterator<Item = (&SlotName, bool)> {
-        self.cursors.keys().map(|slot| (slot, self.throttled.contains(slot)))
+    /// The slots that it is known to watch.
+    pub fn watched(&self) -> impl Iterator<Item = &SlotName> {
+        self.cursors.keys()
     }
 
     /// Whether it watches a slot, and if so, whether that is throttled.

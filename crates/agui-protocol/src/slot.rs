@@ -131,6 +131,11 @@ impl Slot {
         self.blocks.get(id).map(|(block, revision)| (&**block, *revision))
     }
 
+    /// The block with this id, to keep. While it is kept, the next change to it copies it.
+    pub fn share(&self, id: &str) -> Option<(Arc<Block>, Revision)> {
+        self.blocks.get(id).cloned()
+    }
+
     /// The source of the text blocks that show, a line apart.
     pub fn text(&self) -> String {
         let shown = self.blocks().filter(|block| block.is_shown());

@@ -20,17 +20,16 @@ impl Transaction<'_> {
 
     /// Tells a writer that has finished about each of its blocks that never showed.
     pub(super) fn report_waiting(&mut self, by: &Id) {
-        let blocks = self.ledger.slots.values().flat_map(|slot| slot.blocks());
-        let faults: Vec<_> = (blocks.filter(|block| block.by == *by && !block.state.is_final()))
-            .filter_map(|block| {
-                let missing = quote(block.depends_on.iter().find(|name| !self.ledger.has(name))?);
-                let id = quote(&block.id);
+        let mut faults = Vec::new();
+        for (slot, block) in self.ledger.unfinished().filter(|(_, block)| block.by == *by) {
+            if let Some(missing) = block.depends_on.iter().find(|name| !self.ledger.has(name)) {
+                let (id, missing) = (quote(&block.id), quote(missing));
                 let message =
                     format!("the block {id} is hidden until {missing} is there; send that");
-                Some(Code::Gap.because(message).in_field("dependsOn"))
-            })
-            .collect();
-        faults.into_iter().for_each(|fault| self.report(by, fault));
+                faults.push((slot.clone(), Code::Gap.because(message).in_field("dependsOn")));
+            }
+        }
+        faults.into_iter().for_each(|(slot, fault)| self.report(slot.domain(), by, fault));
     }
 }
 

@@ -15,6 +15,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct LaneKey {
     producer: Id,
+    agent: Id,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     run: Option<Id>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -143,7 +144,12 @@ impl Transaction<'_> {
             let author = self.author(producer, run, &line.payload)?;
             return self.perform(producer, author, line.payload).map(|_| None);
         };
-        let key = LaneKey { producer: producer.name.clone(), run: run.cloned(), slot: order.slot };
+        let key = LaneKey {
+            producer: producer.name.clone(),
+            agent: producer.agent.clone(),
+            run: run.cloned(),
+            slot: order.slot,
+        };
         let index = self.lane(&key);
         let lane = &self.lanes[index];
         if order.seq < lane.next || lane.parked.contains_key(&order.seq) {
@@ -202,7 +208,7 @@ impl Transaction<'_> {
                 (Ok(_), _) => {}
                 (Err(fault), Some(line)) => return Err(fault.on_line(line)),
                 // Refusing this push for an earlier one's fault would keep the gap open for good.
-                (Err(fault), None) => self.report(&producer.name, fault),
+                (Err(fault), None) => self.report(&producer.agent, &producer.name, fault),
             }
         }
     }
@@ -215,7 +221,7 @@ impl Ledger {
             self.lanes.iter().filter(|(_, lane)| lane.has_gap() && now >= lane.since + timeout);
         for (key, next) in overdue.map(|(key, lane)| (key.clone(), lane.next)).collect::<Vec<_>>() {
             self.amend(now, |batch| {
-                batch.report(&key.producer, key.gap(next));
+                batch.report(&key.agent, &key.producer, key.gap(next));
                 batch.note(Note::Lane { lane: key, step: LaneStep::GiveUp });
             });
         }

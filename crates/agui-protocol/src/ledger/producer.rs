@@ -176,7 +176,7 @@ impl Transaction<'_> {
     }
 
     /// Tells a producer of a fault that came to light after its push was answered.
-    pub(super) fn report(&mut self, producer: &Id, fault: Fault) {
-        self.tell(Event::Error { producer: producer.clone(), fault });
+    pub(super) fn report(&mut self, agent: &str, producer: &Id, fault: Fault) {
+        self.tell(Event::Error { agent: agent.into(), producer: producer.clone(), fault });
     }
 }

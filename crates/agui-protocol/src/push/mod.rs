@@ -111,9 +111,34 @@ fn text_of<'a>(bytes: &'a [u8], limits: &Limits) -> Result<&'a str, Fault> {
             "the frame is {size} bytes, over the limit of {limit}; send it as several appends"
         )));
     }
+    check_shape(bytes, limits.frame_values)?;
     let text = str::from_utf8(bytes)
         .map_err(|error| Code::Invalid.because(format!("not UTF-8 ({error}); send UTF-8")))?;
     Ok(text.trim_start_matches('\u{feff}').trim())
+}
+
+/// Counts levels and values before the parser spends memory on them.
+fn check_shape(json: &[u8], most_values: usize) -> Result<(), Fault> {
+    /// The levels of a frame around the values that it carries.
+    const ENVELOPE: usize = 4;
+    let (mut depth, mut values, mut quoted) = (0_usize, 0, false);
+    let mut bytes = json.iter();
+    while let Some(byte) = bytes.next() {
+        match (byte, quoted) {
+            (b'"', _) => quoted = !quoted,
+            (b'\\', true) => _ = bytes.next(),
+            (b'[' | b'{', false) if depth == Limits::NESTING + ENVELOPE => return Err(too_deep()),
+            (b'[' | b'{', false) => (depth, values) = (depth + 1, values + 1),
+            (b']' | b'}', false) => depth = depth.saturating_sub(1),
+            (b',', false) => values += 1,
+            _ => {}
+        }
+    }
+    if values > most_values {
+        let message = format!("over the limit of {most_values} JSON values; send several frames");
+        return Err(Code::TooLarge.because(message));
+    }
+    Ok(())
 }
 
 pub(crate) fn parse_line(source: &str, number: usize) -> Result<Line<'_>, Fault> {
@@ -142,9 +167,6 @@ pub(crate) fn parse_line(source: &str, number: usize) -> Result<Line<'_>, Fault>
 
 fn not_json(error: serde_json::Error) -> Fault {
     let text = error.to_string();
-    if text.starts_with("recursion limit") {
-        return too_deep();
-    }
     let (cause, column) = (text.split(" at line ").next().unwrap_or_default(), error.column());
     Code::Invalid.because(format!(
         "not JSON ({cause} at column {column}); send one whole JSON object per line"

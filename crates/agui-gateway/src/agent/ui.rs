@@ -1,0 +1,261 @@
+//! An agent's handle on the page.
+
+use std::{fmt::Display, sync::Arc};
+
+use agui_protocol::{
+    Code, Content, Fault, Id, Question, RunStatus, SlotName, Tool, ToolStatus,
+    ledger::Producer,
+    push::{self, Change, Payload, Write},
+};
+use serde_json::Value;
+
+use crate::stream::{Audience, Stream};
+
+/// Writes to the page during one run.
+///
+/// Writes return at once, and tokens that come in a burst travel as one frame. A write that is
+/// refused, for a bad slot name, another agent's domain or a limit, ends the run as failed and logs
+/// the cause. Writes after the run has ended do nothing.
+///
+/// ```
+/// # use agui_gateway::{AgentError, Ui};
+/// # use serde_json::json;
+/// async fn report(ui: Ui) -> Result<(), AgentError> {
+///     let call = ui.tool("count_orders", json!({ "year": 2026 }));
+///     call.done(json!({ "orders": 1204 }));
+///     ui.slot("chat:summary:main").replace().markdown("**1,204** orders");
+///     if ui.approve("Send this to the sales team?").await? {
+///         ui.markdown("Sent.");
+///     }
+///     Ok(())
+/// }
+/// ```
+#[derive(Clone)]
+pub struct Ui {
+    stream: Arc<Stream>,
+    producer: Arc<Producer>,
+}
+
+/// Writes to one slot. By default each write continues the slot's last block, if that has the same
+/// format, and otherwise adds a block.
+#[derive(Clone)]
+pub struct SlotHandle {
+    ui: Ui,
+    slot: Result<SlotName, Fault>,
+    id: Option<Id>,
+    placement: Placement,
+    depends_on: Vec<String>,
+}
+
+#[derive(Clone)]
+enum Placement {
+    Append,
+    Replace,
+    Before(Id),
+}
+
+/// A tool call that shows as running. If it has no outcome when the run ends, it shows as failed.
+#[must_use = "give the call an outcome with `done` or `failed`"]
+pub struct ToolCall {
+    block: SlotHandle,
+    name: String,
+}
+
+impl Ui {
+    pub(super) fn new(stream: Arc<Stream>, producer: Producer) -> Self {
+        Self { stream, producer: Arc::new(producer) }
+    }
+
+    /// The slot with this name, `domain:type:id`.
+    pub fn slot(&self, name: &str) -> SlotHandle {
+        self.handle(name.parse())
+    }
+
+    /// The agent's transcript, where prompts show.
+    pub fn transcript(&self) -> SlotHandle {
+        self.handle(SlotName::transcript(&self.producer.agent))
+    }
+
+    /// Appends Markdown to the transcript.
+    pub fn markdown(&self, text: impl Into<String>) {
+        self.transcript().markdown(text);
+    }
+
+    /// Shows a running tool in the transcript.
+    pub fn tool(&self, name: &str, args: Value) -> ToolCall {
+        self.transcript().tool(name, args)
+    }
+
+    /// Asks for approval in the transcript. See [`SlotHandle::approve`].
+    ///
+    /// # Errors
+    /// If the question is removed, or the run ends, before there is an answer.
+    pub async fn approve(&self, title: &str) -> Result<bool, Fault> {
+        self.transcript().approve(title).await
+    }
+
+    /// The id of the stream.
+    pub fn stream_id(&self) -> &str {
+        &self.stream.id
+    }
+
+    /// Waits until all that was written so far is durable.
+    ///
+    /// # Errors
+    /// If the store has failed.
+    pub async fn stored(&self) -> Result<(), Fault> {
+        self.stream.stored().await
+    }
+
+    pub(super) fn end(&self, status: RunStatus) {
+        _ = self.stream.change(|state, now| {
+            self.producer.run.iter().for_each(|run| state.ledger.end(now, run, status));
+            Ok(())
+        });
+    }
+
+    pub(super) fn fail(&self, error: &dyn Display) {
+        tracing::error!(stream = %self.stream.id, agent = %self.producer.agent, %error, "a run failed");
+        self.end(RunStatus::Failed);
+    }
+
+    fn handle(&self, slot: Result<SlotName, Fault>) -> SlotHandle {
+        SlotHandle {
+            ui: self.clone(),
+            slot,
+            id: None,
+            placement: Placement::Append,
+            depends_on: Vec::new(),
+        }
+    }
+}
+
+impl SlotHandle {
+    /// Makes writes go to the block with this id, which the first one creates.
+    #[must_use]
+    pub fn block(self, id: &str) -> Self {
+        Self { id: Some(id.into()), ..self }
+    }
+
+    /// Makes each write replace the block, or with no block named, the whole slot.
+    #[must_use]
+    pub fn replace(self) -> Self {
+        Self { placement: Placement::Replace, ..self }
+    }
+
+    /// Makes each write insert a block before the one with this id.
+    #[must_use]
+    pub fn before(self, id: &str) -> Self {
+        Self { placement: Placement::Before(id.into()), ..self }
+    }
+
+    /// Hides what is written until a block with this id, or a slot with this name, shows.
+    #[must_use]
+    pub fn depends_on(mut self, name: &str) -> Self {
+        self.depends_on.push(name.into());
+        self
+    }
+
+    /// Writes Markdown, which may be cut anywhere.
+    pub fn markdown(&self, text: impl Into<String>) {
+        _ = self.write(Ok(self.place(Content::Markdown(text.into()))));
+    }
+
+    /// Writes plain text.
+    pub fn text(&self, text: impl Into<String>) {
+        _ = self.write(Ok(self.place(Content::Plain(text.into()))));
+    }
+
+    /// Writes HTML, which is cleaned.
+    pub fn html(&self, html: impl Into<String>) {
+        _ = self.write(Ok(self.place(Content::Html(html.into()))));
+    }
+
+    /// Shows a PNG, JPEG, WebP, GIF or AVIF file.
+    pub fn image(&self, file: &[u8], alt: &str) {
+        _ = self.write(push::image(file, alt.into()).map(|image| self.place(image)));
+    }
+
+    /// Removes the block, or with no block named, all of the slot's.
+    pub fn clear(&self) {
+        _ = self.write(Ok(Change::Delete));
+    }
+
+    /// Shows a running tool.
+    pub fn tool(&self, name: &str, args: Value) -> ToolCall {
+        let tool =
+            Tool { name: name.into(), status: ToolStatus::Running, args: Some(args), result: None };
+        let id = self.write(Ok(self.place(Content::Tool(tool)))).ok().flatten();
+        ToolCall { block: Self { id, ..self.clone() }, name: name.into() }
+    }
+
+    /// Shows a question with Approve and Deny, and waits for the answer, from whichever tab.
+    ///
+    /// # Errors
+    /// If the question is removed, or the run ends, before there is an answer.
+    pub async fn approve(&self, title: &str) -> Result<bool, Fault> {
+        let question = Question { title: title.into(), description: String::new(), approved: None };
+        let id = self.write(Ok(self.place(Content::Question(question))))?.unwrap_or_default();
+        let slot = self.slot.clone()?;
+        let answer = self.ui.stream.until(|ledger| {
+            let block = ledger.slots().get(&slot).and_then(|slot| slot.get(&id));
+            match block.map(|block| (&block.content, block.state.is_open())) {
+                Some((Content::Question(_), true)) => None,
+                Some((Content::Question(question), false)) => Some(question.approved),
+                _ => Some(None),
+            }
+        });
+        let answer = answer.await?;
+        // The agent must not act on an approval that a crash could still take back.
+        self.ui.stored().await?;
+        answer.ok_or_else(|| Code::Conflict.because("the question was closed with no answer"))
+    }
+
+    /// Who is looking at the slot. An agent can skip work that nobody sees, or send less to a slot
+    /// that is throttled.
+    pub fn audience(&self) -> Audience {
+        let audience = |slot| Some(self.ui.stream.lock().ok()?.audience(slot));
+        self.slot.as_ref().ok().and_then(audience).unwrap_or_default()
+    }
+
+    fn place(&self, content: Content) -> Change {
+        match &self.placement {
+            Placement::Append => Change::Append(content),
+            Placement::Replace => Change::Replace(content),
+            Placement::Before(id) => Change::Insert(content, Some(id.clone())),
+        }
+    }
+
+    fn write(&self, change: Result<Change, Fault>) -> Result<Option<Id>, Fault> {
+        let Ui { stream, producer } = &self.ui;
+        let written = change.and_then(|change| {
+            let (slot, id) = (Some(self.slot.clone()?), self.id.clone());
+            let write = Write { slot, id, change, depends_on: self.depends_on.clone() };
+            stream.change(|state, now| {
+                state.ledger.submit(now, producer, Payload::Write(write.into()))
+            })
+        });
+        written.inspect_err(|fault| {
+            if !matches!(fault.code, Code::RunEnded | Code::Unavailable) {
+                self.ui.fail(fault);
+            }
+        })
+    }
+}
+
+impl ToolCall {
+    /// Shows that the call succeeded.
+    pub fn done(self, result: Value) {
+        self.finish(ToolStatus::Done, result);
+    }
+
+    /// Shows that the call failed. The user can read `result`.
+    pub fn failed(self, result: Value) {
+        self.finish(ToolStatus::Failed, result);
+    }
+
+    fn finish(self, status: ToolStatus, result: Value) {
+        let tool = Tool { name: self.name, status, args: None, result: Some(result) };
+        _ = self.block.write(Ok(Change::Tool(tool)));
+    }
+}

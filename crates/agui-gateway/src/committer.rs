@@ -1,0 +1,69 @@
+//! The one thread that writes to the store. Whatever changes while it waits for the disk goes into
+//! its next group, so a thousand streams cost one sync.
+
+use std::{
+    sync::{Arc, Weak, mpsc::Receiver},
+    thread,
+    time::Duration,
+};
+
+use agui_protocol::{Event, ledger::Commit};
+
+use crate::{agent, hub::Hub, now, store::Append, stream::Stream, typeset};
+
+/// When this many streams are busy, a short wait makes groups far larger, and so cheaper.
+const CROWD: usize = 8;
+const CROWDED_WAIT: Duration = Duration::from_millis(2);
+
+pub(crate) fn run(hub: &Weak<Hub>, queue: &Receiver<Arc<Stream>>) {
+    while let Ok(first) = queue.recv()
+        && let Some(hub) = hub.upgrade()
+    {
+        // Taking a commit lets its stream queue again, so the group is fixed before that.
+        let streams: Vec<_> = [first].into_iter().chain(queue.try_iter()).collect();
+        let is_crowded = streams.len() >= CROWD;
+        commit(&hub, streams);
+        if is_crowded {
+            thread::sleep(CROWDED_WAIT);
+        }
+    }
+}
+
+fn commit(hub: &Hub, streams: Vec<Arc<Stream>>) {
+    let (taken, group): (Vec<_>, Vec<_>) = streams.into_iter().filter_map(take).unzip();
+    let accepted = hub.with_store(|store| store.append(now(), &group)).unwrap_or_default();
+    let accepted = accepted.into_iter().chain(std::iter::repeat(false));
+    for ((stream, commit), accepted) in taken.into_iter().zip(accepted) {
+        if accepted {
+            publish(hub, &stream, commit);
+        } else {
+            stream.close();
+        }
+    }
+}
+
+fn take(stream: Arc<Stream>) -> Option<((Arc<Stream>, Commit), Append)> {
+    let (expected, commit) = {
+        let mut state = stream.lock().ok()?;
+        state.queued = false;
+        state.ledger.take_commit(now())?
+    };
+    let json = serde_json::to_string(&commit).inspect_err(|_| stream.close()).ok()?;
+    let append = Append { stream: stream.id.clone(), expected, json };
+    Some(((stream, commit), append))
+}
+
+fn publish(hub: &Hub, stream: &Arc<Stream>, commit: Commit) {
+    let Ok(mut state) = stream.lock() else { return };
+    // An agent starts only now, so that no tool runs for a prompt that the store has lost.
+    for event in commit.events() {
+        if let Event::Prompt { agent, run, text } = event {
+            agent::start(hub, stream, agent, run, text);
+        }
+    }
+    typeset::notice(hub, stream, &mut state, commit.edits());
+    state.ledger.stored(commit);
+    state.last_used = now();
+    drop(state);
+    stream.announce();
+}

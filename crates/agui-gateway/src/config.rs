@@ -1,0 +1,102 @@
+//! The operator's settings.
+
+use std::{fmt, path::PathBuf, str::FromStr, time::Duration};
+
+use agui_protocol::Limits;
+use serde_json::{Map, Value};
+use url::Url;
+
+/// The gateway's settings. Flatten it into a `clap` parser to take them from flags and the
+/// environment.
+#[derive(Clone, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Config {
+    /// The folder that streams are stored in
+    #[arg(long, env = "AGUI_DATA", value_name = "DIR", default_value = "data")]
+    pub data: PathBuf,
+
+    /// The producers' secret. Prefer the variable, since other users can read a command line
+    #[arg(long, env = "AGUI_TOKEN", hide_env_values = true)]
+    pub secret: Option<String>,
+
+    /// Let pages on this origin use the gateway
+    #[arg(long, env = "AGUI_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
+    pub allow_origin: Vec<Origin>,
+
+    /// Let agents show images from this origin
+    #[arg(long, env = "AGUI_ALLOW_MEDIA", value_name = "ORIGIN", value_delimiter = ',')]
+    pub allow_media: Vec<Origin>,
+
+    /// Delete streams that nothing has been written to for this long, such as `30d` [default: never]
+    #[arg(long, env = "AGUI_RETENTION", value_name = "TIME", value_parser = humantime::parse_duration)]
+    pub retention: Option<Duration>,
+
+    /// Change limits, such as `slots=20000,lease=600000`
+    #[arg(long, env = "AGUI_LIMITS", value_name = "NAME=N,…", value_parser = parse_limits)]
+    #[arg(default_value = "", hide_default_value = true)]
+    pub limits: Limits,
+}
+
+impl Config {
+    /// The default settings, with streams stored in the folder `data`.
+    pub fn new(data: impl Into<PathBuf>) -> Self {
+        Self {
+            data: data.into(),
+            secret: None,
+            allow_origin: Vec::new(),
+            allow_media: Vec::new(),
+            retention: None,
+            limits: Limits::default(),
+        }
+    }
+}
+
+fn parse_limits(list: &str) -> Result<Limits, String> {
+    let limit = |pair: &str| {
+        let (name, number) = pair.split_once('=')?;
+        Some((name.trim().to_owned(), number.trim().parse::<u32>().ok()?.into()))
+    };
+    let pairs = list.split(',').filter(|pair| !pair.trim().is_empty());
+    let limits = pairs.map(|pair| limit(pair).ok_or(format!("`{pair}` is not NAME=NUMBER")));
+    let limits = limits.collect::<Result<Map<_, _>, _>>()?;
+    serde_json::from_value(Value::Object(limits)).map_err(|error| error.to_string())
+}
+
+/// A scheme, host and port, spelt as browsers spell them.
+///
+/// ```
+/// let origin: agui_gateway::Origin = "HTTPS://Shop.example:443/".parse()?;
+/// assert_eq!(origin.as_str(), "https://shop.example");
+/// # Ok::<(), String>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Origin(String);
+
+impl Origin {
+    /// The origin.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for Origin {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let is_origin = |url: &Url| {
+            matches!(url.scheme(), "http" | "https") && url.path() == "/" && !text.contains('*')
+        };
+        let url = Url::parse(text).ok().filter(is_origin).ok_or_else(|| {
+            format!(
+                "`{text}` is not an origin; give a scheme and one host, as `https://shop.example`"
+            )
+        })?;
+        Ok(Self(url.origin().ascii_serialization()))
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

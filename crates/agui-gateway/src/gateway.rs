@@ -1,0 +1,161 @@
+//! The handle that an application holds, and how to make one.
+
+use std::{error::Error, path::PathBuf, sync::Arc};
+
+use agui_protocol::{
+    Code, Fault, Limits, SlotName,
+    ledger::{Cleaned, Rules},
+};
+use agui_view::MediaPolicy;
+use axum::http::request::Parts;
+use futures_util::FutureExt;
+
+use crate::{
+    Agent, Config,
+    access::{Guard, Identify, Signer, prefix_of},
+    agent::Agents,
+    hub::Hub,
+    store::Store,
+    stream::Stream,
+};
+
+/// The streams of one store, and the agents that write to them. Clones share all of it.
+#[derive(Clone)]
+pub struct Gateway {
+    pub(crate) hub: Arc<Hub>,
+    pub(crate) guard: Arc<Guard>,
+}
+
+/// Sets up a [`Gateway`].
+#[must_use]
+pub struct Builder {
+    config: Config,
+    agents: Agents,
+    identify: Option<Identify>,
+}
+
+/// Why a gateway could not start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum OpenError {
+    /// The store could not be opened.
+    #[error("cannot open the store in {}: {cause}", .folder.display())]
+    Store {
+        /// The store's folder.
+        folder: PathBuf,
+        /// What stood in the way.
+        cause: Box<dyn Error + Send + Sync>,
+    },
+    /// An agent's domain is not a valid one.
+    #[error(transparent)]
+    Agent(#[from] Fault),
+    /// The system refused a thread or random numbers, or no Tokio runtime is running.
+    #[error(transparent)]
+    System(#[from] std::io::Error),
+}
+
+impl Gateway {
+    /// Starts to set up a gateway.
+    pub fn builder(config: Config) -> Builder {
+        Builder { config, agents: Agents::default(), identify: None }
+    }
+
+    /// The origins that agents' images may load from, for a page's Content Security Policy.
+    pub fn media_origins(&self) -> &[String] {
+        &self.hub.rules.media_origins
+    }
+
+    /// Disconnects all readers, cancels all runs and releases the store. A process that is about to
+    /// exit need not call it: all that was acknowledged or shown is on disk already.
+    pub fn close(&self) {
+        self.hub.close();
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.hub.rules.limits
+    }
+
+    /// Checks that a stream exists, or that its owner has room for one more.
+    pub(crate) async fn check_room(&self, stream: &Stream) -> Result<(), Fault> {
+        let exists = stream.lock()?.ledger.exists();
+        let Some(prefix) = prefix_of(&stream.id).filter(|_| !exists).map(str::to_owned) else {
+            return Ok(());
+        };
+        let owned =
+            self.hub.blocking(move |hub| hub.with_store(|store| store.list(&prefix))).await?;
+        let limit = self.limits().streams_per_owner;
+        if owned.len() >= limit {
+            let message = format!("over the limit of {limit} streams for one owner; delete some");
+            return Err(Code::TooLarge.because(message));
+        }
+        Ok(())
+    }
+}
+
+impl Builder {
+    /// Adds an agent. It gets the prompts for `domain`, which is `chat` unless a prompt says
+    /// otherwise, and may write to the slots of that domain.
+    pub fn agent(mut self, domain: &str, agent: impl Agent) -> Self {
+        self.agents.add(domain, agent);
+        self
+    }
+
+    /// Accepts prompts for an agent that reads them from the stream's events and pushes over HTTP.
+    /// A gateway with no agents at all accepts them for any domain.
+    pub fn outside_agent(mut self, domain: &str) -> Self {
+        self.agents.add_outside(domain);
+        self
+    }
+
+    /// Makes streams belong to the app's own users, in place of visitors known by a cookie. The
+    /// hook gives a lasting id for the user who made a request, or `None` to refuse it.
+    ///
+    /// ```
+    /// # use agui_gateway::{Config, Gateway};
+    /// /// Put into the request by the app's sign-in middleware.
+    /// #[derive(Clone)]
+    /// struct SignedIn(String);
+    ///
+    /// let builder = Gateway::builder(Config::new("data"))
+    ///     .identify(|request| async move { Some(request.extensions.get::<SignedIn>()?.0.clone()) });
+    /// ```
+    pub fn identify<F>(mut self, hook: impl Fn(Parts) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Option<String>> + Send + 'static,
+    {
+        self.identify = Some(Box::new(move |request| hook(request).boxed()));
+        self
+    }
+
+    /// Opens the store and starts the gateway. Call it within a Tokio runtime.
+    ///
+    /// # Errors
+    /// If the store is in use, unreadable or from a newer release, or an agent's domain is invalid.
+    pub fn open(self) -> Result<Gateway, OpenError> {
+        let Self { config, agents, identify } = self;
+        agents.domains().try_for_each(|domain| SlotName::transcript(domain).map(drop))?;
+
+        let mut new_key = [0; 32];
+        getrandom::fill(&mut new_key).map_err(|error| std::io::Error::other(error.to_string()))?;
+        let (store, key) = Store::open(&config.data, new_key).map_err(|cause| {
+            OpenError::Store { folder: config.data.clone(), cause: cause.into() }
+        })?;
+        let hub = Hub::start(store, rules(&config), agents, config.retention)?;
+
+        let signer = Signer::new(key);
+        let secret = config.secret.as_deref().map(str::trim).filter(|secret| !secret.is_empty());
+        let secret = secret.map(|secret| signer.hash("secret", secret));
+        let guard = Guard { signer, secret, identify, origins: config.allow_origin };
+        Ok(Gateway { hub, guard: Arc::new(guard) })
+    }
+}
+
+fn rules(config: &Config) -> Rules {
+    let media_origins: Vec<_> = config.allow_media.iter().map(ToString::to_string).collect();
+    let media = MediaPolicy { origins: media_origins.clone() };
+    let clean_html = move |source: &str| match agui_content::clean_html(source, &media) {
+        Ok(cleaned) => Ok(Cleaned { html: cleaned.html, settled: cleaned.settled }),
+        Err(error) => Err(error.to_string()),
+    };
+    Rules { limits: config.limits.clone(), media_origins, clean_html: Box::new(clean_html) }
+}

@@ -1,0 +1,79 @@
+//! The routes under `/agui`.
+
+mod events;
+mod input;
+mod page;
+mod push;
+mod request;
+mod server_function;
+mod socket;
+mod sse;
+mod streams;
+mod watch;
+
+use std::{io, net::SocketAddr, time::Duration};
+
+use axum::{
+    Extension, Router,
+    http::{HeaderName, HeaderValue, Method, header},
+    routing::{get, post},
+    serve::ListenerExt,
+};
+use server_fn::ServerFn;
+use tokio::net::TcpListener;
+use tower_http::cors::CorsLayer;
+
+pub use self::page::with_page;
+use self::server_function::{Input, Watch};
+use crate::Gateway;
+
+impl Gateway {
+    /// All routes, under `/agui`. Merge them into the application's router.
+    pub fn router<S: Clone + Send + Sync + 'static>(&self) -> Router<S> {
+        let css = ([(header::CONTENT_TYPE, "text/css; charset=utf-8")], agui_view::STYLE);
+        let router = Router::new()
+            .route(Watch::PATH, get(Watch::run_on_server).post(Watch::run_on_server))
+            .route(Input::PATH, post(Input::run_on_server))
+            .route("/agui/ws", get(socket::upgrade))
+            .route("/agui/streams", post(streams::create))
+            .route("/agui/streams/{id}", get(streams::status).delete(streams::delete))
+            .route("/agui/streams/{id}/tokens", post(streams::token))
+            .route("/agui/streams/{id}/frames", post(push::push))
+            .route("/agui/streams/{id}/events", get(events::events))
+            .route("/agui/streams/{id}/html", get(page::slot_html))
+            .route("/agui/elements.css", get(css))
+            .layer(Extension(self.clone()));
+        if self.guard.origins.is_empty() { router } else { router.layer(self.cors()) }
+    }
+
+    fn cors(&self) -> CorsLayer {
+        let origins = self.guard.origins.iter().flat_map(|it| HeaderValue::from_str(it.as_str()));
+        CorsLayer::new()
+            .allow_origin(origins.collect::<Vec<_>>())
+            .allow_credentials(true)
+            .allow_methods([Method::GET, Method::POST])
+            .allow_headers([
+                header::AUTHORIZATION,
+                header::CONTENT_TYPE,
+                HeaderName::from_static(request::IDEMPOTENCY_KEY),
+                HeaderName::from_static(request::LAST_EVENT_ID),
+            ])
+            .max_age(Duration::from_secs(3_600))
+    }
+}
+
+/// Serves a router, and prints `listening on http://ADDR` once it does.
+///
+/// # Errors
+/// If the address cannot be listened on.
+pub async fn serve(address: SocketAddr, router: Router) -> io::Result<()> {
+    let listener = TcpListener::bind(address).await.map_err(|error| {
+        io::Error::new(
+            error.kind(),
+            format!("cannot listen on {address}: {error}; choose another address"),
+        )
+    })?;
+    println!("listening on http://{}", listener.local_addr()?);
+    // Without this, a token can wait 40 ms for the acknowledgement of the one before.
+    axum::serve(listener.tap_io(|socket| _ = socket.set_nodelay(true)), router).await
+}

@@ -1,0 +1,112 @@
+//! Streams for rendering on a server: this one's pages, or another's.
+
+use std::sync::Arc;
+
+use agui_protocol::{Code, Fault, SlotName};
+use agui_view::{Address, Language, MediaPolicy, Page, Settings};
+use axum::{
+    Extension,
+    extract::{Path, Request, State},
+    http::{HeaderValue, header, request::Parts},
+    middleware::Next,
+    response::{Html, IntoResponse, Response},
+};
+
+use super::{
+    request::{Refusal, query},
+    sse::UNBUFFERED,
+};
+use crate::{
+    Gateway,
+    access::{Access, Owner},
+    stream::Stream,
+};
+
+/// Middleware for the routes that render pages. It puts an `Arc<`[`Page`]`>` in the request's
+/// extensions: the caller's conversation named by `?c=NAME`, or else `main`. A newcomer gets a
+/// cookie, unless the gateway has an [`identify`](crate::Builder::identify) hook.
+///
+/// ```
+/// # use std::sync::Arc;
+/// # use agui_gateway::{Gateway, with_page};
+/// # use agui_view::Page;
+/// use axum::{Extension, Router, middleware::from_fn_with_state, routing::get};
+///
+/// fn pages(gateway: Gateway) -> Router {
+///     let home = async |Extension(page): Extension<Arc<Page>>| page.address.stream.clone();
+///     Router::new().route("/", get(home)).route_layer(from_fn_with_state(gateway, with_page))
+/// }
+/// ```
+pub async fn with_page(State(gateway): State<Gateway>, request: Request, next: Next) -> Response {
+    let (mut request, body) = request.into_parts();
+    let (page, cookie) = match visit(&gateway, &request).await {
+        Ok(visit) => visit,
+        Err(fault) => return (Refusal(fault.clone()).status(), fault.message).into_response(),
+    };
+    request.extensions.insert(Arc::new(page));
+    let response = next.run(Request::from_parts(request, body)).await;
+    let mut response =
+        ([UNBUFFERED, (header::CACHE_CONTROL, "no-store")], response).into_response();
+    if let Some(cookie) = cookie {
+        response.headers_mut().append(header::SET_COOKIE, cookie);
+    }
+    response
+}
+
+async fn visit(gateway: &Gateway, request: &Parts) -> Result<(Page, Option<HeaderValue>), Fault> {
+    let (guard, signer) = (&gateway.guard, &gateway.guard.signer);
+    let owner = match guard.owner(request).await {
+        Some(owner) => owner,
+        None if guard.identify.is_none() => Owner::newcomer()?,
+        None => return Err(Code::Unauthorized.because("sign in to see this page")),
+    };
+    let name = query(request, "c").next().unwrap_or_else(|| "main".into());
+    let stream = gateway.hub.stream(&owner.stream(signer, &name)?).await?;
+    let mut page = page(gateway, request, &stream, |_| true).await?;
+    page.address.proof = Some(owner.proof(signer));
+    Ok((page, owner.cookie(signer, request)))
+}
+
+pub(super) async fn slot_html(
+    Extension(gateway): Extension<Gateway>,
+    Path(id): Path<String>,
+    request: Parts,
+) -> Result<Response, Refusal> {
+    let grant = gateway.authorize((&request).into(), &id, Access::Read).await?;
+    let slot: SlotName = query(&request, "slot")
+        .next()
+        .unwrap_or_default()
+        .parse()
+        .map_err(|fault: Fault| fault.in_field("slot"))?;
+    let mut page = page(&gateway, &request, &grant.stream, |name| *name == slot).await?;
+    if let Some(tag) = query(&request, "lang").next() {
+        page.settings.language = Language::from_tag(&tag);
+    }
+    let html = gateway.hub.blocking(move |_| Ok(page.slot_html(&slot, ""))).await?;
+    Ok(([(header::CACHE_CONTROL, "no-store")], Html(html)).into_response())
+}
+
+async fn page(
+    gateway: &Gateway,
+    request: &Parts,
+    stream: &Stream,
+    wanted: impl Fn(&SlotName) -> bool,
+) -> Result<Page, Fault> {
+    let (epoch, slots, ticket) = {
+        let ledger = &mut stream.lock()?.ledger;
+        let slots = ledger.slots().iter().filter(|(name, _)| wanted(name));
+        let slots = slots.map(|(name, slot)| (name.clone(), slot.snapshot())).collect();
+        // Taken under the same lock, so that no later token merges into a seq that the page holds.
+        (ledger.epoch(), slots, ledger.ticket())
+    };
+    stream.until(|ledger| ledger.is_stored(ticket).then_some(())).await?;
+
+    let languages =
+        request.headers.get(header::ACCEPT_LANGUAGE).and_then(|list| list.to_str().ok());
+    let settings = Settings {
+        language: Language::from_tag(languages.unwrap_or_default()),
+        media: MediaPolicy { origins: gateway.media_origins().to_vec() },
+    };
+    let address = Address { url: "/agui".into(), stream: stream.id.to_string(), proof: None };
+    Ok(Page { address, epoch, slots, settings })
+}

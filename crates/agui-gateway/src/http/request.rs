@@ -1,0 +1,88 @@
+//! What all routes share: reading a request, and refusing one.
+
+use agui_protocol::{Code, Fault};
+use axum::{
+    Json,
+    body::{Body, Bytes, HttpBody},
+    http::{HeaderValue, StatusCode, header, request::Parts},
+    response::{IntoResponse, Response},
+};
+use futures_util::StreamExt;
+use serde::de::DeserializeOwned;
+use url::form_urlencoded;
+
+pub(super) const IDEMPOTENCY_KEY: &str = "idempotency-key";
+pub(super) const LAST_EVENT_ID: &str = "last-event-id";
+
+/// A fault as a response.
+pub(super) struct Refusal(pub Fault);
+
+impl From<Fault> for Refusal {
+    fn from(fault: Fault) -> Self {
+        Self(fault)
+    }
+}
+
+impl Refusal {
+    pub fn status(&self) -> StatusCode {
+        StatusCode::from_u16(self.0.code.status()).unwrap_or(StatusCode::BAD_REQUEST)
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let advice = match self.0.code {
+            Code::Unauthorized => {
+                Some([(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))])
+            }
+            Code::TooFast | Code::Unavailable => {
+                Some([(header::RETRY_AFTER, HeaderValue::from(1))])
+            }
+            _ => None,
+        };
+        (self.status(), advice, Json(self.0)).into_response()
+    }
+}
+
+/// Reads a body. One that declares a length past the limit is refused unread.
+pub(super) async fn read_body(body: Body, limit: usize) -> Result<Bytes, Fault> {
+    let too_large = || {
+        Code::TooLarge
+            .because(format!("the body is over the limit of {limit} bytes; send less at once"))
+    };
+    if body.size_hint().lower() > limit as u64 {
+        return Err(too_large());
+    }
+    let (mut bytes, mut pieces) = (Vec::new(), body.into_data_stream());
+    while let Some(piece) = pieces.next().await {
+        let piece =
+            piece.map_err(|_| Code::Invalid.because("the body was cut off; send it again"))?;
+        if bytes.len() + piece.len() > limit {
+            return Err(too_large());
+        }
+        bytes.extend_from_slice(&piece);
+    }
+    Ok(bytes.into())
+}
+
+/// Reads JSON, whatever the content type says. An empty body counts as `{}`.
+pub(super) fn parse_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Fault> {
+    let json = Some(trim(body)).filter(|json| !json.is_empty()).unwrap_or(b"{}");
+    serde_json::from_slice(json)
+        .map_err(|error| Code::Invalid.because(format!("unreadable JSON: {error}")))
+}
+
+pub(super) fn trim(body: &[u8]) -> &[u8] {
+    body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body).trim_ascii()
+}
+
+pub(super) fn header<'a>(request: &'a Parts, name: &str) -> Result<Option<&'a str>, Fault> {
+    let text = request.headers.get(name).map(|value| str::from_utf8(value.as_bytes())).transpose();
+    text.map_err(|_| Code::Invalid.because("not UTF-8").in_field(name))
+}
+
+/// The values that the query gives for a name.
+pub(super) fn query<'a>(request: &'a Parts, name: &'a str) -> impl Iterator<Item = String> + 'a {
+    let pairs = form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
+    pairs.filter(move |(key, _)| key == name).map(|(_, value)| value.into_owned())
+}

@@ -1,0 +1,130 @@
+//! Creating, inspecting and deleting streams, and making tokens for them.
+
+use std::sync::Arc;
+
+use agui_protocol::{Code, Fault, Id, SlotName};
+use axum::{
+    Extension, Json,
+    body::Body,
+    extract::Path,
+    http::{StatusCode, request::Parts},
+};
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::request::{Refusal, parse_json, read_body};
+use crate::{
+    Audience, Gateway,
+    access::{Access, Owner, Token, random_id},
+    stream::Stream,
+};
+
+const DAY: u32 = 86_400;
+const LONGEST_LIFE: u32 = 365 * DAY;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NewStream {
+    /// The id that the app's `identify` hook gives for the user who is to own it.
+    owner: Option<String>,
+}
+
+/// Unknown fields are refused, because a misspelt restriction would grant more than was meant.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct NewToken {
+    access: Access,
+    /// Seconds.
+    expires_in: Option<u32>,
+    domains: Option<Vec<Id>>,
+}
+
+pub(super) async fn create(
+    Extension(gateway): Extension<Gateway>,
+    request: Parts,
+    body: Body,
+) -> Result<Json<Value>, Refusal> {
+    gateway.guard.check_operator(&request).await?;
+    let NewStream { owner } = parse_json(&read_body(body, gateway.limits().input_bytes).await?)?;
+    let id = match owner {
+        Some(user) => Owner::User(user).stream(&gateway.guard.signer, &random_id()?)?,
+        None => random_id()?,
+    };
+    let stream = gateway.hub.stream(&id).await?;
+    let token =
+        issue(&gateway, &stream, NewToken { access: Access::Act, ..NewToken::default() }).await?;
+    Ok(Json(json!({ "id": id, "viewerToken": token.sign(&gateway.guard.signer) })))
+}
+
+pub(super) async fn token(
+    Extension(gateway): Extension<Gateway>,
+    Path(id): Path<String>,
+    request: Parts,
+    body: Body,
+) -> Result<Json<Value>, Refusal> {
+    let grant = gateway.authorize((&request).into(), &id, Access::Operate).await?;
+    let wanted = parse_json(&read_body(body, gateway.limits().input_bytes).await?)?;
+    let token = issue(&gateway, &grant.stream, wanted).await?;
+    let signed = token.sign(&gateway.guard.signer);
+    Ok(Json(json!({ "token": signed, "access": token.access, "expiresAt": token.expires })))
+}
+
+async fn issue(gateway: &Gateway, stream: &Arc<Stream>, wanted: NewToken) -> Result<Token, Fault> {
+    let NewToken { access, expires_in, domains } = wanted;
+    let seconds = Some(expires_in.unwrap_or(DAY)).filter(|life| (1..=LONGEST_LIFE).contains(life));
+    let seconds = seconds.ok_or_else(|| {
+        Code::Invalid.because(format!("give 1 to {LONGEST_LIFE} seconds")).in_field("expiresIn")
+    })?;
+    if (access == Access::Push) != domains.as_ref().is_some_and(|domains| !domains.is_empty()) {
+        let message = "a `push` token, and no other, lists the slot domains that it may write to";
+        return Err(Code::Invalid.because(message).in_field("domains"));
+    }
+    for domain in domains.iter().flatten() {
+        SlotName::transcript(domain).map_err(|fault| fault.in_field("domains"))?;
+    }
+    gateway.check_room(stream).await?;
+    let token = stream.change(|state, now| {
+        state.ledger.create();
+        let (epoch, expires) = (state.ledger.epoch(), now + u64::from(seconds) * 1_000);
+        Ok(Token { stream: stream.id.clone(), epoch, access, domains, expires })
+    })?;
+    stream.stored().await.map(|()| token)
+}
+
+/// The runs, and who watches each slot that has content or a reader.
+pub(super) async fn status(
+    Extension(gateway): Extension<Gateway>,
+    Path(id): Path<String>,
+    request: Parts,
+) -> Result<Json<Value>, Refusal> {
+    let grant = gateway.authorize((&request).into(), &id, Access::Push).await?;
+    let is_visible = |domain: &str| {
+        grant.domains.as_ref().is_none_or(|own| own.iter().any(|it| **it == *domain))
+    };
+    let status = {
+        let state = grant.stream.lock()?;
+        let watched = state.readers.iter().flat_map(|(_, reader)| reader.watched());
+        let mut slots = IndexMap::<_, Audience>::new();
+        for slot in state.ledger.slots().keys().chain(watched) {
+            if !slot.is_reserved() && is_visible(slot.domain()) {
+                slots.entry(slot).or_insert_with(|| state.audience(slot));
+            }
+        }
+        let runs: IndexMap<_, _> =
+            state.ledger.runs().filter(|(agent, _)| is_visible(agent)).collect();
+        json!({ "id": id, "seq": state.ledger.seq(), "viewers": state.readers.len(), "runs": runs, "slots": slots })
+    };
+    grant.stream.stored().await?;
+    Ok(Json(status))
+}
+
+pub(super) async fn delete(
+    Extension(gateway): Extension<Gateway>,
+    Path(id): Path<String>,
+    request: Parts,
+) -> Result<StatusCode, Refusal> {
+    let grant = gateway.authorize((&request).into(), &id, Access::Operate).await?;
+    gateway.hub.blocking(move |hub| hub.delete(&grant.stream.id)).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,68 @@
+//! `watch`: a stream's frames as server-sent events.
+
+use agui_protocol::{Code, Fault, Handshake};
+use axum::{
+    body::Body,
+    http::{Method, request::Parts},
+    response::Response,
+};
+use futures_util::stream;
+
+use super::{
+    request::{LAST_EVENT_ID, Refusal, header, parse_json, query, read_body},
+    sse,
+};
+use crate::{
+    Gateway,
+    access::{Access, Credentials},
+    subscription::Subscription,
+};
+
+/// A GET has its handshake in the query. The elements POST theirs, because a cursor for each of
+/// hundreds of slots does not fit in a URL.
+pub(super) async fn watch(
+    gateway: &Gateway,
+    request: &Parts,
+    body: Body,
+) -> Result<Response, Refusal> {
+    let handshake = match request.method {
+        Method::POST => parse_json(&read_body(body, gateway.limits().input_bytes).await?)?,
+        _ => from_query(request)?,
+    };
+    let credentials = Credentials { request, token: None, proof: handshake.proof.as_deref() };
+    let grant = gateway.authorize(credentials, &handshake.stream, Access::Read).await?;
+    let epoch = grant.stream.lock()?.ledger.epoch();
+    let subscription = Subscription::new(grant, &handshake, gateway.limits())?;
+    Ok(sse::respond(stream::unfold(subscription, move |mut subscription| async move {
+        let delivery = subscription.next().await?;
+        let id = delivery.through.map(|seq| format!("{seq}.{epoch}"));
+        Some((sse::event(id, &delivery.frame), subscription))
+    })))
+}
+
+fn from_query(request: &Parts) -> Result<Handshake, Fault> {
+    let slots = query(request, "slot").map(TryInto::try_into).collect::<Result<Vec<_>, Fault>>();
+    let slots = slots.map_err(|fault| fault.in_field("slot"))?;
+    let rate = query(request, "maxChunkRate").next().map(|rate| rate.parse()).transpose();
+    let not_a_rate = |_| Code::Invalid.because("not a number").in_field("maxChunkRate");
+    let position = header(request, LAST_EVENT_ID)?.filter(|id| !id.is_empty()).map(position);
+    let not_an_id =
+        || Code::Invalid.because("not an id that `watch` sent").in_field("Last-Event-ID");
+    let (through, epoch) = position.unwrap_or(Some((0, None))).ok_or_else(not_an_id)?;
+    Ok(Handshake {
+        stream: query(request, "stream").next().unwrap_or_default(),
+        slots: Some(slots).filter(|slots| !slots.is_empty()),
+        max_chunk_rate: rate.map_err(not_a_rate)?,
+        epoch,
+        through,
+        ..Handshake::default()
+    })
+}
+
+/// Reads `SEQ.EPOCH`, or a bare seq.
+fn position(id: &str) -> Option<(u64, Option<u32>)> {
+    match id.split_once('.') {
+        Some((seq, epoch)) => Some((seq.parse().ok()?, Some(epoch.parse().ok()?))),
+        None => Some((id.parse().ok()?, None)),
+    }
+}

@@ -1,0 +1,323 @@
+//! The embedded store: one redb file.
+//!
+//! A key for each stream would cost a page write for each stream in every group of commits. So a
+//! group is appended to a journal as one record, and the journal is sorted into the streams' own
+//! logs once it has grown. A commit is a line of JSON in both.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use agui_protocol::{Id, Millis};
+use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition, WriteTransaction};
+
+/// The format of the tables below and of the commits in them.
+const VERSION: &str = "1";
+const FILE: &str = "streams.redb";
+const JOURNAL_BYTES: usize = 2 << 20;
+const CACHE_BYTES: usize = 16 << 20;
+
+/// `version`, and `key`, which signs cookies and tokens.
+const META: TableDefinition<&str, &[u8]> = TableDefinition::new("meta");
+/// Groups by number: when each was written, and its lines of `STREAM<tab>COMMIT`.
+const JOURNAL: TableDefinition<u64, (Millis, &str)> = TableDefinition::new("journal");
+/// Lines of commits, by stream and by how many commits the stream had after them.
+const LOGS: TableDefinition<(&str, u64), &str> = TableDefinition::new("logs");
+/// Each stream's number of commits in `LOGS`, and when the last was written.
+const STREAMS: TableDefinition<&str, (u64, Millis)> = TableDefinition::new("streams");
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StoreError {
+    #[error("another process is using it; stop that, or choose another folder with --data")]
+    InUse,
+    #[error("it has format version {0} and this release reads up to {VERSION}; upgrade agui")]
+    Version(String),
+    #[error("it is closed")]
+    Closed,
+    #[error(transparent)]
+    Database(redb::Error),
+}
+
+impl<E: Into<redb::Error>> From<E> for StoreError {
+    fn from(error: E) -> Self {
+        match error.into() {
+            redb::Error::DatabaseAlreadyOpen => Self::InUse,
+            error => Self::Database(error),
+        }
+    }
+}
+
+/// A commit for one stream.
+pub(crate) struct Append {
+    pub stream: Id,
+    /// How many commits the stream must have for this one to follow.
+    pub expected: u64,
+    pub json: String,
+}
+
+pub(crate) struct Store {
+    /// Gone once the store is closed.
+    path: Option<PathBuf>,
+    /// Gone after an error, because redb must be opened again to be trusted.
+    open: Option<Open>,
+}
+
+struct Open {
+    database: Database,
+    /// What the journal holds, by stream.
+    tails: BTreeMap<Id, Tail>,
+    journal_bytes: usize,
+    next_group: u64,
+}
+
+#[derive(Default)]
+struct Tail {
+    lines: String,
+    commits: u64,
+    written: Millis,
+}
+
+impl Store {
+    /// Opens or creates the store, and gives its signing key, which is `new_key` for a new one.
+    pub fn open(folder: &Path, new_key: [u8; 32]) -> Result<(Self, [u8; 32]), StoreError> {
+        let mut builder = fs::DirBuilder::new();
+        // It holds conversations and the key, which the machine's other users must not read.
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(folder)?;
+        let path = folder.join(FILE);
+        let mut options = fs::File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        options.create(true).append(true).open(&path)?;
+
+        let database = Database::builder().set_cache_size(CACHE_BYTES).create(&path)?;
+        let key = prepare(&database, new_key)?;
+        Ok((Self { path: Some(path), open: Some(Open::new(database)?) }, key))
+    }
+
+    pub fn close(&mut self) {
+        (self.path, self.open) = (None, None);
+    }
+
+    /// Makes a group of commits durable. Gives, for each, whether it followed what its stream has.
+    pub fn append(&mut self, now: Millis, group: &[Append]) -> Result<Vec<bool>, StoreError> {
+        self.with(|open| {
+            if open.journal_bytes >= JOURNAL_BYTES {
+                open.sort_journal(|_| Ok(()))?;
+            }
+            open.append(now, group)
+        })
+    }
+
+    /// A stream's commits, a line each.
+    pub fn load(&mut self, stream: &str) -> Result<String, StoreError> {
+        self.with(|open| {
+            let mut lines = String::new();
+            let logs = open.database.begin_read()?.open_table(LOGS)?;
+            for segment in logs.range((stream, 0)..=(stream, u64::MAX))? {
+                lines.push_str(segment?.1.value());
+            }
+            lines.extend(open.tails.get(stream).map(|tail| tail.lines.as_str()));
+            Ok(lines)
+        })
+    }
+
+    /// The streams whose ids start with `prefix`, and when each was last written to.
+    pub fn list(&mut self, prefix: &str) -> Result<BTreeMap<Id, Millis>, StoreError> {
+        self.with(|open| {
+            let end = format!("{prefix}{}", char::MAX);
+            let mut found = BTreeMap::new();
+            let streams = open.database.begin_read()?.open_table(STREAMS)?;
+            for entry in streams.range(prefix..end.as_str())? {
+                let (id, info) = entry?;
+                found.insert(id.value().into(), info.value().1);
+            }
+            let tails = open.tails.range(Id::from(prefix)..Id::from(end));
+            found.extend(tails.map(|(id, tail)| (id.clone(), tail.written)));
+            Ok(found)
+        })
+    }
+
+    /// Erases streams, from the journal too.
+    pub fn delete(&mut self, ids: &[Id]) -> Result<(), StoreError> {
+        self.with(|open| {
+            open.sort_journal(|write| {
+                let (mut logs, mut streams) = (write.open_table(LOGS)?, write.open_table(STREAMS)?);
+                for id in ids.iter().map(|id| &**id) {
+                    logs.retain_in((id, 0)..=(id, u64::MAX), |_, _| false)?;
+                    streams.remove(id)?;
+                }
+                Ok(())
+            })
+        })
+    }
+
+    fn with<T>(
+        &mut self,
+        work: impl FnOnce(&mut Open) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        let mut open = match (self.open.take(), &self.path) {
+            (Some(open), _) => open,
+            (None, Some(path)) => {
+                Open::new(Database::builder().set_cache_size(CACHE_BYTES).open(path)?)?
+            }
+            (None, None) => return Err(StoreError::Closed),
+        };
+        let value = work(&mut open)?;
+        self.open = Some(open);
+        Ok(value)
+    }
+}
+
+/// Checks the version, or stamps a new store, and gives the key.
+fn prepare(database: &Database, new_key: [u8; 32]) -> Result<[u8; 32], StoreError> {
+    let write = database.begin_write()?;
+    let key = {
+        let mut meta = write.open_table(META)?;
+        let version = meta.entry("version")?.or_insert(VERSION.as_bytes())?.value().to_vec();
+        if version != VERSION.as_bytes() {
+            return Err(StoreError::Version(String::from_utf8_lossy(&version).into()));
+        }
+        let key = meta.entry("key")?.or_insert(&new_key[..])?.value().try_into();
+        key.map_err(|_| redb::Error::Corrupted("the signing key is damaged".into()))?
+    };
+    write.open_table(JOURNAL)?;
+    write.open_table(LOGS)?;
+    write.open_table(STREAMS)?;
+    write.commit()?;
+    Ok(key)
+}
+
+impl Open {
+    fn new(database: Database) -> Result<Self, StoreError> {
+        let journal = database.begin_read()?.open_table(JOURNAL)?;
+        let mut open = Self { database, tails: BTreeMap::new(), journal_bytes: 0, next_group: 0 };
+        for group in journal.iter()? {
+            let (_, group) = group?;
+            let (written, lines) = group.value();
+            open.remember(written, lines);
+        }
+        Ok(open)
+    }
+
+    fn remember(&mut self, written: Millis, lines: &str) {
+        for (stream, json) in lines.split_inclusive('\n').filter_map(|line| line.split_once('\t')) {
+            let tail = self.tails.entry(stream.into()).or_default();
+            tail.lines.push_str(json);
+            tail.commits += 1;
+            tail.written = written;
+        }
+        self.journal_bytes += lines.len();
+        self.next_group += 1;
+    }
+
+    fn append(&mut self, now: Millis, group: &[Append]) -> Result<Vec<bool>, StoreError> {
+        let streams = self.database.begin_read()?.open_table(STREAMS)?;
+        let (mut lines, mut accepted) = (String::new(), Vec::new());
+        for Append { stream, expected, json } in group {
+            let sorted = streams.get(&**stream)?.map_or(0, |info| info.value().0);
+            let follows =
+                sorted + self.tails.get(stream).map_or(0, |tail| tail.commits) == *expected;
+            if follows {
+                lines.extend([stream, "\t", json, "\n"]);
+            }
+            accepted.push(follows);
+        }
+        drop(streams);
+        let write = self.database.begin_write()?;
+        write.open_table(JOURNAL)?.insert(self.next_group, (now, lines.as_str()))?;
+        write.commit()?;
+        self.remember(now, &lines);
+        Ok(accepted)
+    }
+
+    /// Moves the journal into the streams' logs, and does `also` in the same transaction.
+    fn sort_journal(
+        &mut self,
+        also: impl FnOnce(&WriteTransaction) -> Result<(), StoreError>,
+    ) -> Result<(), StoreError> {
+        let write = self.database.begin_write()?;
+        {
+            let (mut logs, mut streams) = (write.open_table(LOGS)?, write.open_table(STREAMS)?);
+            for (id, tail) in &self.tails {
+                let commits = streams.get(&**id)?.map_or(0, |info| info.value().0) + tail.commits;
+                logs.insert((&**id, commits), tail.lines.as_str())?;
+                streams.insert(&**id, (commits, tail.written))?;
+            }
+        }
+        write.delete_table(JOURNAL)?;
+        write.open_table(JOURNAL)?;
+        also(&write)?;
+        write.commit()?;
+        self.tails.clear();
+        (self.journal_bytes, self.next_group) = (0, 0);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn commit(stream: &str, expected: u64, json: &str) -> Append {
+        Append { stream: stream.into(), expected, json: json.into() }
+    }
+
+    #[test]
+    fn commits_come_back_in_order_across_sorting_and_reopening() {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut store, key) = Store::open(folder.path(), [7; 32]).unwrap();
+        let large = "长".repeat(JOURNAL_BYTES / 5);
+        let mut expected = String::new();
+        for number in 0..5 {
+            let json = format!("{number}{large}");
+            store.append(number, &[commit("a", number, &json), commit("ab", number, "x")]).unwrap();
+            expected += &(json + "\n");
+        }
+        drop(store);
+
+        let (mut store, same_key) = Store::open(folder.path(), [8; 32]).unwrap();
+        assert_eq!(same_key, key);
+        assert!(store.load("a").unwrap() == expected);
+        assert_eq!(store.list("ab").unwrap(), [("ab".into(), 4)].into());
+    }
+
+    #[test]
+    fn a_commit_that_does_not_follow_is_refused_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut store, _) = Store::open(folder.path(), [0; 32]).unwrap();
+        let accepted = store.append(0, &[commit("a", 1, "late"), commit("b", 0, "first")]).unwrap();
+        assert_eq!(accepted, [false, true]);
+        assert_eq!([store.load("a").unwrap(), store.load("b").unwrap()], ["", "first\n"]);
+    }
+
+    #[test]
+    fn a_deleted_stream_is_gone_from_the_journal_too() {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut store, _) = Store::open(folder.path(), [0; 32]).unwrap();
+        store.append(0, &[commit("a", 0, "gone"), commit("b", 0, "kept")]).unwrap();
+        store.delete(&["a".into()]).unwrap();
+        drop(store);
+
+        let (mut store, _) = Store::open(folder.path(), [0; 32]).unwrap();
+        assert_eq!([store.load("a").unwrap(), store.load("b").unwrap()], ["", "kept\n"]);
+    }
+
+    #[test]
+    fn a_store_in_use_or_from_a_newer_release_is_refused_by_name() {
+        let folder = tempfile::tempdir().unwrap();
+        let (store, _) = Store::open(folder.path(), [0; 32]).unwrap();
+        assert!(matches!(Store::open(folder.path(), [0; 32]), Err(StoreError::InUse)));
+
+        let write = store.open.as_ref().unwrap().database.begin_write().unwrap();
+        write.open_table(META).unwrap().insert("version", &b"99"[..]).unwrap();
+        write.commit().unwrap();
+        drop(store);
+        assert!(
+            matches!(Store::open(folder.path(), [0; 32]), Err(StoreError::Version(v)) if v == "99")
+        );
+    }
+}
