@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use agui_protocol::{Event, ledger::Commit};
+use agui_protocol::ledger::Commit;
 
 use crate::{agent, hub::Hub, now, store::Append, stream::Stream, typeset};
 
@@ -29,7 +29,7 @@ pub(crate) fn run(hub: &Weak<Hub>, queue: &Receiver<Arc<Stream>>) {
     }
 }
 
-fn commit(hub: &Hub, streams: Vec<Arc<Stream>>) {
+fn commit(hub: &Arc<Hub>, streams: Vec<Arc<Stream>>) {
     let (taken, group): (Vec<_>, Vec<_>) = streams.into_iter().filter_map(take).unzip();
     let accepted = hub.with_store(|store| store.append(now(), &group)).unwrap_or_default();
     let accepted = accepted.into_iter().chain(std::iter::repeat(false));
@@ -53,17 +53,16 @@ fn take(stream: Arc<Stream>) -> Option<((Arc<Stream>, Commit), Append)> {
     Some(((stream, commit), append))
 }
 
-fn publish(hub: &Hub, stream: &Arc<Stream>, commit: Commit) {
-    let Ok(mut state) = stream.lock() else { return };
+fn publish(hub: &Arc<Hub>, stream: &Arc<Stream>, commit: Commit) {
     // An agent starts only now, so that no tool runs for a prompt that the store has lost.
-    for event in commit.events() {
-        if let Event::Prompt { agent, run, text } = event {
-            agent::start(hub, stream, agent, run, text);
-        }
-    }
-    typeset::notice(hub, stream, &mut state, commit.edits());
-    state.ledger.stored(commit);
-    state.last_used = now();
-    drop(state);
+    let started: Vec<_> = commit.started().cloned().collect();
+    _ = stream.change(|state, now| {
+        typeset::notice(hub, stream, state, commit.edits());
+        state.ledger.stored(commit);
+        state.last_used = now;
+        started.into_iter().for_each(|run| agent::start(hub, stream, state, run));
+        agent::deliver(hub, state, now);
+        Ok(())
+    });
     stream.announce();
 }

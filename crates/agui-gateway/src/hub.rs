@@ -18,7 +18,7 @@ use tokio::{
 };
 
 use crate::{
-    agent::Agents,
+    agent::{self, Agents},
     committer, now,
     store::{Store, StoreError},
     stream::{Stream, unavailable},
@@ -89,9 +89,10 @@ impl Hub {
             cell.clone()
         };
         let stream = cell.get_or_try_init(|| self.blocking(move |hub| hub.load(id))).await?;
-        // This also queues what recovery has changed.
+        // A stream that was just loaded may have undelivered events, and recovery to store.
         stream.change(|state, now| {
             state.last_used = now;
+            agent::deliver(self, state, now);
             Ok(stream.clone())
         })
     }

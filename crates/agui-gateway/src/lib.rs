@@ -23,6 +23,7 @@ mod access;
 mod agent;
 mod committer;
 mod config;
+mod edge;
 mod gateway;
 mod http;
 mod hub;
@@ -35,7 +36,7 @@ mod typeset;
 pub use agui_protocol::{Code, Fault, Limits};
 
 pub use self::{
-    agent::{Agent, AgentError, Prompt, SlotHandle, ToolCall, Ui},
+    agent::{Agent, AgentError, Prompt, SlotHandle, ToolCall, Ui, UserEvent},
     config::{Config, Origin},
     gateway::{Builder, Gateway, OpenError},
     http::{serve, with_page},

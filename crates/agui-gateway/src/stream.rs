@@ -11,7 +11,7 @@ use serde::Serialize;
 use slab::Slab;
 use tokio::sync::watch;
 
-use crate::{now, rate::Rate, typeset::Typesetter};
+use crate::{agent::Handlers, now, rate::Rate, typeset::Typesetter};
 
 pub(crate) struct Stream {
     pub id: Id,
@@ -27,6 +27,7 @@ pub(crate) struct State {
     pub ledger: Ledger,
     pub readers: Slab<Reader>,
     pub typesetter: Typesetter,
+    pub handlers: Handlers,
     pub inputs: Rate,
     pub pushes: Rate,
     pub last_used: Millis,
@@ -54,6 +55,7 @@ impl Stream {
             ledger,
             readers: Slab::new(),
             typesetter: Typesetter::default(),
+            handlers: Handlers::default(),
             inputs: Rate::default(),
             pushes: Rate::default(),
             last_used: now(),

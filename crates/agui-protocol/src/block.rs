@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Id;
+use crate::{Id, form::Form};
 
 /// One piece of a slot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,11 +48,13 @@ pub enum Content {
     Tool(Tool),
     /// An approval that the agent asks for. It can be answered while its block is open.
     Question(Question),
+    /// A form made from a JSON Schema.
+    Form(Box<Form>),
     /// What the user asked.
     Prompt(String),
     /// Says that a run ended early. It offers a retry while its block is open.
     Notice(Notice),
-    /// An agent's latest run, in the control slot. The block's id is the agent's domain.
+    /// A run, in the control slot.
     Run(Run),
 }
 
@@ -139,10 +141,15 @@ pub struct Notice {
 pub struct Run {
     /// Unique within the stream.
     pub id: Id,
+    /// The agent's domain.
+    pub agent: Id,
     /// Whether it is still going, or how it ended.
     pub status: RunStatus,
     /// Whether its agent pushes over HTTP, and so may outlive the gateway's process.
     pub outside: bool,
+    /// The id of the user's event that it handles, if it answers no prompt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event: Option<usize>,
 }
 
 /// Whether a run is still going, or how it ended.
@@ -184,6 +191,7 @@ impl Block {
             Content::Image(image) => image.src.len() + image.alt.len(),
             Content::Tool(tool) => tool.name.len() + tool.values().map(json_bytes).sum::<usize>(),
             Content::Question(question) => question.title.len() + question.description.len(),
+            Content::Form(form) => form.bytes(),
             Content::Notice(_) | Content::Run(_) => 0,
         };
         let typeset: usize = self.typeset.iter().map(|(_, html)| html.len()).sum();
@@ -198,6 +206,11 @@ impl Content {
             Self::Plain(text) | Self::Markdown(text) | Self::Html(text) => Some(text),
             _ => None,
         }
+    }
+
+    /// Whether it waits for an answer while its block is open.
+    pub fn asks(&self) -> bool {
+        matches!(self, Self::Question(_) | Self::Form(_))
     }
 
     pub(crate) fn text_mut(&mut self) -> Option<&mut String> {
@@ -221,6 +234,13 @@ impl Progress {
 
     pub(crate) fn is_final(self) -> bool {
         matches!(self, Self::Done | Self::Stopped)
+    }
+}
+
+impl Run {
+    /// Whether it is still going.
+    pub fn is_running(&self) -> bool {
+        self.status == RunStatus::Running
     }
 }
 

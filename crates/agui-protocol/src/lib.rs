@@ -12,6 +12,7 @@
 mod block;
 pub mod client;
 mod fault;
+pub mod form;
 mod frame;
 pub mod ledger;
 mod limits;

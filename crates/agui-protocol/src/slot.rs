@@ -142,10 +142,10 @@ impl Slot {
         shown.filter_map(|block| block.content.text()).collect::<Vec<_>>().join("\n")
     }
 
-    /// In the control slot, each agent's domain and latest run.
+    /// In the control slot, the runs that are going and each agent's latest, with their agents.
     pub fn runs(&self) -> impl Iterator<Item = (&Id, &Run)> {
         self.blocks().filter_map(|block| match &block.content {
-            Content::Run(run) => Some((&block.id, run)),
+            Content::Run(run) => Some((&run.agent, run)),
             _ => None,
         })
     }

@@ -9,6 +9,7 @@ pub mod markup;
 mod page;
 mod settings;
 mod slot;
+pub mod widget;
 
 pub use page::{Address, Embedded, Page};
 pub use settings::{Language, MediaPolicy, Settings};
@@ -18,5 +19,6 @@ pub use slot::SlotView;
 pub const STYLE: &str = concat!(
     include_str!("../style/theme.css"),
     include_str!("../style/blocks.css"),
+    include_str!("../style/markdown.css"),
     include_str!("../style/syntax.css"),
 );

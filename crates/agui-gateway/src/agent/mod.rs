@@ -1,18 +1,17 @@
 //! Agents that run in the gateway's process.
 
+mod dispatch;
 mod ui;
 
-use std::{error::Error, panic::AssertUnwindSafe, sync::Arc};
+use std::{error::Error, sync::Arc};
 
-use agui_protocol::{
-    Code, Event, Fault, Id, RunStatus,
-    ledger::{Ledger, Producer},
-};
+use agui_protocol::{Code, Fault, Id, SlotName};
 use futures_util::{FutureExt, future::BoxFuture};
 use indexmap::IndexMap;
+use serde_json::Value;
 
+pub(crate) use self::dispatch::{Handlers, deliver, start};
 pub use self::ui::{SlotHandle, ToolCall, Ui};
-use crate::{hub::Hub, stream::Stream};
 
 /// Why a run failed. It goes to the operator's log; the page only learns that the run failed.
 pub type AgentError = Box<dyn Error + Send + Sync>;
@@ -27,6 +26,19 @@ pub trait Agent: Send + Sync + 'static {
     /// Answers one prompt. A reload or a lost connection does not disturb it. Stop, or a newer
     /// prompt, drops the future.
     fn run(&self, ui: Ui, prompt: Prompt) -> impl Future<Output = Result<(), AgentError>> + Send;
+
+    /// Handles what the user does in one of its slots, in a run of its own: an action on a
+    /// component, or an answer that no run is waiting for, as after a restart. Events on one block
+    /// are handled one at a time, in order.
+    fn event(
+        &self,
+        ui: Ui,
+        event: UserEvent,
+    ) -> impl Future<Output = Result<(), AgentError>> + Send {
+        drop(ui);
+        let UserEvent { name, block_id, .. } = event;
+        async move { Err(format!("got `{name}` from `{block_id}`; implement `Agent::event`").into()) }
+    }
 }
 
 /// What the user asked.
@@ -39,7 +51,28 @@ pub struct Prompt {
     pub earlier: Vec<String>,
 }
 
-type Runner = Box<dyn Fn(Ui, Prompt) -> BoxFuture<'static, Result<(), AgentError>> + Send + Sync>;
+/// What the user did to a block.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct UserEvent {
+    /// Unique within the stream. It is the same if the event comes again, after a crash or a retry.
+    pub id: usize,
+    /// The action, such as `submit`.
+    pub name: String,
+    /// The block's slot.
+    pub slot: SlotName,
+    /// The block.
+    pub block_id: Id,
+    /// What came with the action.
+    pub data: Value,
+}
+
+enum Turn {
+    Prompt(Prompt),
+    Event(UserEvent),
+}
+
+type Runner = Box<dyn Fn(Ui, Turn) -> BoxFuture<'static, Result<(), AgentError>> + Send + Sync>;
 
 struct Registered {
     domains: Vec<Id>,
@@ -54,9 +87,12 @@ impl Agents {
     pub fn add(&mut self, domain: &str, agent: impl Agent) {
         let domains = [domain].iter().chain(agent.domains()).map(|name| Id::from(*name)).collect();
         let agent = Arc::new(agent);
-        let run: Runner = Box::new(move |ui, prompt| {
+        let run: Runner = Box::new(move |ui, turn| {
             let agent = agent.clone();
-            async move { agent.run(ui, prompt).await }.boxed()
+            match turn {
+                Turn::Prompt(prompt) => async move { agent.run(ui, prompt).await }.boxed(),
+                Turn::Event(event) => async move { agent.event(ui, event).await }.boxed(),
+            }
         });
         self.0.insert(domain.into(), Some(Arc::new(Registered { domains, run })));
     }
@@ -67,6 +103,14 @@ impl Agents {
 
     pub fn domains(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(|domain| &**domain)
+    }
+
+    /// The agent in this process that may write to a slot.
+    fn owner(&self, slot: &SlotName) -> Option<&Id> {
+        let owns = |agent: &Arc<Registered>| agent.domains.iter().any(|it| **it == *slot.domain());
+        let named = self.0.get_key_value(slot.domain());
+        let found = named.or_else(|| self.0.iter().find(|(_, agent)| agent.iter().any(owns)));
+        found.filter(|(_, agent)| agent.is_some()).map(|(domain, _)| domain)
     }
 
     /// A gateway with no agents of its own leaves every prompt to whoever reads its events.
@@ -81,42 +125,4 @@ impl Agents {
             }
         }
     }
-}
-
-/// Starts a run, if its agent lives in this process.
-pub(crate) fn start(hub: &Hub, stream: &Arc<Stream>, domain: &Id, run: &Id, text: &str) {
-    let Some(Some(agent)) = hub.agents.0.get(domain).cloned() else { return };
-    let (stream, domain, run, text) =
-        (stream.clone(), domain.clone(), run.clone(), text.to_owned());
-    hub.runtime.spawn(async move {
-        let prompt =
-            Prompt { text, earlier: earlier_prompts(&stream.lock()?.ledger, &domain, &run) };
-        let producer = Producer {
-            name: domain.clone(),
-            agent: domain.clone(),
-            run: Some(run.clone()),
-            domains: Some(agent.domains.clone()),
-        };
-        let ui = Ui::new(stream.clone(), producer);
-        let work = AssertUnwindSafe((agent.run)(ui.clone(), prompt)).catch_unwind();
-        let is_over = |ledger: &Ledger| ledger.running(&domain).is_none_or(|it| it.id != run);
-        tokio::select! {
-            biased;
-            _ = stream.until(|ledger| is_over(ledger).then_some(())) => {}
-            outcome = work => match outcome {
-                Ok(Ok(())) => ui.end(RunStatus::Completed),
-                Ok(Err(error)) => ui.fail(&error),
-                Err(_) => ui.fail(&"the agent panicked"),
-            },
-        }
-        Ok::<(), Fault>(())
-    });
-}
-
-fn earlier_prompts(ledger: &Ledger, domain: &Id, current: &Id) -> Vec<String> {
-    let prompts = ledger.events().iter().filter_map(|event| match event {
-        Event::Prompt { agent, run, text } if agent == domain => Some((run, text)),
-        _ => None,
-    });
-    prompts.take_while(|(run, _)| *run != current).map(|(_, text)| text.clone()).collect()
 }

@@ -3,13 +3,19 @@
 use std::{fmt::Display, sync::Arc};
 
 use agui_protocol::{
-    Code, Content, Fault, Id, Question, RunStatus, SlotName, Tool, ToolStatus,
+    Code, Content, Fault, Id, Progress, Question, RunStatus, SlotName, Tool, ToolStatus,
     ledger::Producer,
     push::{self, Change, Payload, Write},
 };
 use serde_json::Value;
+use tokio::sync::oneshot;
 
-use crate::stream::{Audience, Stream};
+use super::UserEvent;
+use crate::{
+    edge,
+    hub::Hub,
+    stream::{Audience, State, Stream},
+};
 
 /// Writes to the page during one run.
 ///
@@ -32,6 +38,7 @@ use crate::stream::{Audience, Stream};
 /// ```
 #[derive(Clone)]
 pub struct Ui {
+    hub: Arc<Hub>,
     stream: Arc<Stream>,
     producer: Arc<Producer>,
 }
@@ -62,8 +69,8 @@ pub struct ToolCall {
 }
 
 impl Ui {
-    pub(super) fn new(stream: Arc<Stream>, producer: Producer) -> Self {
-        Self { stream, producer: Arc::new(producer) }
+    pub(super) fn new(hub: Arc<Hub>, stream: Arc<Stream>, producer: Producer) -> Self {
+        Self { hub, stream, producer: Arc::new(producer) }
     }
 
     /// The slot with this name, `domain:type:id`.
@@ -195,20 +202,8 @@ impl SlotHandle {
     /// If the question is removed, or the run ends, before there is an answer.
     pub async fn approve(&self, title: &str) -> Result<bool, Fault> {
         let question = Question { title: title.into(), description: String::new(), approved: None };
-        let id = self.write(Ok(self.place(Content::Question(question))))?.unwrap_or_default();
-        let slot = self.slot.clone()?;
-        let answer = self.ui.stream.until(|ledger| {
-            let block = ledger.slots().get(&slot).and_then(|slot| slot.get(&id));
-            match block.map(|block| (&block.content, block.state.is_open())) {
-                Some((Content::Question(_), true)) => None,
-                Some((Content::Question(question), false)) => Some(question.approved),
-                _ => Some(None),
-            }
-        });
-        let answer = answer.await?;
-        // The agent must not act on an approval that a crash could still take back.
-        self.ui.stored().await?;
-        answer.ok_or_else(|| Code::Conflict.because("the question was closed with no answer"))
+        let answer = self.pose(self.place(Content::Question(question))).await?;
+        Ok(answer.data["approved"] == true)
     }
 
     /// Who is looking at the slot. An agent can skip work that nobody sees, or send less to a slot
@@ -218,7 +213,7 @@ impl SlotHandle {
         self.slot.as_ref().ok().and_then(audience).unwrap_or_default()
     }
 
-    fn place(&self, content: Content) -> Change {
+    pub(super) fn place(&self, content: Content) -> Change {
         match &self.placement {
             Placement::Append => Change::Append(content),
             Placement::Replace => Change::Replace(content),
@@ -226,20 +221,50 @@ impl SlotHandle {
         }
     }
 
-    fn write(&self, change: Result<Change, Fault>) -> Result<Option<Id>, Fault> {
-        let Ui { stream, producer } = &self.ui;
-        let written = change.and_then(|change| {
-            let (slot, id) = (Some(self.slot.clone()?), self.id.clone());
-            let write = Write { slot, id, change, depends_on: self.depends_on.clone() };
-            stream.change(|state, now| {
-                state.ledger.submit(now, producer, Payload::Write(write.into()))
-            })
+    /// Writes a block that asks something, and waits until its answer is stored.
+    pub(super) async fn pose(&self, change: Change) -> Result<UserEvent, Fault> {
+        let (slot, (sender, answer)) = (self.slot.clone()?, oneshot::channel());
+        let id = self.submit(Ok(change), |state, id| state.handlers.wait(&slot, id, sender));
+        let id = id.inspect_err(|fault| self.refused(fault))?.unwrap_or_default();
+        let withdrawn = self.ui.stream.until(|ledger| {
+            let block = ledger.slots().get(&slot).and_then(|slot| slot.get(&id));
+            let stands = block.is_some_and(|it| it.content.asks() && it.state != Progress::Stopped);
+            (!stands).then_some(())
         });
-        written.inspect_err(|fault| {
-            if !matches!(fault.code, Code::RunEnded | Code::Unavailable) {
-                self.ui.fail(fault);
-            }
+        let unanswered = || Code::Conflict.because("the question was closed with no answer");
+        tokio::select! {
+            biased;
+            answer = answer => answer.map_err(|_| unanswered()),
+            ended = withdrawn => ended.and(Err(unanswered())),
+        }
+    }
+
+    /// Writes, and ends the run as failed if that is refused.
+    pub(super) fn write(&self, change: Result<Change, Fault>) -> Result<Option<Id>, Fault> {
+        self.submit(change, |_, _| ()).inspect_err(|fault| self.refused(fault))
+    }
+
+    /// Writes, and does `then` with the block's id before anything else can happen to the stream.
+    pub(super) fn submit(
+        &self,
+        change: Result<Change, Fault>,
+        then: impl FnOnce(&mut State, &Id),
+    ) -> Result<Option<Id>, Fault> {
+        let Ui { hub, stream, producer } = &self.ui;
+        let (slot, id) = (Some(self.slot.clone()?), self.id.clone());
+        let write = Write { slot, id, change: change?, depends_on: self.depends_on.clone() };
+        let mut payload = Payload::Write(write.into());
+        edge::check_payload(hub, stream, &mut payload)?;
+        stream.change(|state, now| {
+            let id = state.ledger.submit(now, producer, payload)?;
+            Ok(id.inspect(|id| then(state, id)))
         })
+    }
+
+    fn refused(&self, fault: &Fault) {
+        if !matches!(fault.code, Code::RunEnded | Code::Unavailable) {
+            self.ui.fail(fault);
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use axum::{
 };
 
 use super::request::{IDEMPOTENCY_KEY, Refusal, header, query, read_body};
-use crate::{Gateway, access::Access, hub::Hub};
+use crate::{Gateway, access::Access, edge, hub::Hub};
 
 /// A larger push could hold up other requests while it is parsed and cleaned.
 const INLINE_BYTES: usize = 16 << 10;
@@ -34,7 +34,11 @@ pub(super) async fn push(
 
     let (is_small, target) = (body.len() <= INLINE_BYTES, stream.clone());
     let apply = move |hub: &Hub| {
-        let lines = push::parse(&body, &hub.rules.limits)?;
+        let mut lines = push::parse(&body, &hub.rules.limits)?;
+        for line in &mut lines {
+            edge::check_payload(hub, &target, &mut line.payload)
+                .map_err(|fault| fault.on_line(line.number))?;
+        }
         target.change(|state, now| state.ledger.push(now, &producer, key.as_deref(), lines))
     };
     let receipt = if is_small {

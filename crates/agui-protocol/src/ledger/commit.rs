@@ -27,6 +27,7 @@ pub struct Commit {
 pub(super) enum Note {
     Created { epoch: u32 },
     Event(Event),
+    Delivered { through: usize },
     Key { key: String, receipt: Receipt },
     Lane { lane: LaneKey, step: LaneStep },
     Html { slot: SlotName, id: Id, step: HtmlStep },

@@ -7,6 +7,7 @@ mod commit;
 mod depends;
 mod history;
 mod html;
+mod input;
 mod order;
 mod producer;
 mod runs;
@@ -58,6 +59,8 @@ pub struct Ledger {
     seq: u64,
     slots: IndexMap<SlotName, Slot>,
     events: Vec<Event>,
+    /// How many events have been offered to the agents in this process.
+    events_delivered: usize,
     lanes: IndexMap<LaneKey, Lane>,
     keys: IndexMap<String, Receipt>,
     open_html: HashMap<(SlotName, Id), OpenHtml>,
@@ -93,6 +96,7 @@ impl Ledger {
             seq: 0,
             slots: IndexMap::new(),
             events: Vec::new(),
+            events_delivered: 0,
             lanes: IndexMap::new(),
             keys: IndexMap::new(),
             open_html: HashMap::new(),
@@ -190,7 +194,7 @@ impl Ledger {
         &self.slots
     }
 
-    /// Each agent's domain and latest run.
+    /// The runs that are going and each agent's latest, with their agents.
     pub fn runs(&self) -> impl Iterator<Item = (&Id, &Run)> {
         self.slots.get(&SlotName::runs()).into_iter().flat_map(Slot::runs)
     }
@@ -276,6 +280,9 @@ impl Ledger {
             Note::Html { slot, id, step } => self.note_html(slot, id, step),
             Note::Fence { agent, up: true } => drop(self.fences.insert(agent.clone(), now)),
             Note::Fence { agent, up: false } => drop(self.fences.remove(agent)),
+            Note::Delivered { through } => {
+                self.events_delivered = self.events_delivered.max(*through)
+            }
             Note::Log { .. } => {}
         }
     }

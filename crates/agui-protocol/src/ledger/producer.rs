@@ -160,11 +160,9 @@ impl Transaction<'_> {
             Payload::Write(write) => return self.write(&agent, by, *write),
             Payload::Log(text) => self.note(Note::Log { by, text }),
             Payload::End(status) => {
-                if run.is_some() {
-                    self.end_run(&agent, status);
-                }
+                run.iter().for_each(|run| self.end_run(run, status));
                 if outside {
-                    self.close_blocks(&producer.signature(), status, true);
+                    self.close_blocks(&producer.signature(), status);
                 }
                 if producer.check_domain(&agent).is_ok() {
                     self.lift_fence(&agent);

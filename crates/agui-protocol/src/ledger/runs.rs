@@ -1,65 +1,59 @@
-//! Starts and ends runs, and takes what users do.
+//! Starts and ends runs.
 
-use serde_json::{Value, json};
-
-use super::{Ledger, Receipt, commit::Note, transaction::Transaction};
+use super::{Commit, Ledger, commit::Note, transaction::Transaction};
 use crate::{
-    Action, Block, Code, Content, Event, Fault, Id, Millis, Notice, Op, Progress, Question, Run,
-    RunStatus, SlotName, Tool, ToolStatus, fault::quote, name::check_id,
+    Block, Code, Content, Event, Fault, Id, Millis, Notice, Op, Progress, Run, RunStatus, SlotName,
+    Tool, ToolStatus, fault::quote,
 };
 
-impl Ledger {
-    /// Applies what a user did, once for each `key`. `is_outside` says whether an agent pushes over
-    /// HTTP, or refuses its name.
-    ///
-    /// # Errors
-    /// If the stream does not offer the action, or is full.
-    pub fn input(
-        &mut self,
-        now: Millis,
-        key: Option<&str>,
-        action: Action,
-        is_outside: impl Fn(&str) -> Result<bool, Fault>,
-    ) -> Result<Receipt, Fault> {
-        key.iter().try_for_each(|key| check_id(key, "key"))?;
-        self.once(now, key.map(Into::into), |ledger| {
-            let run = ledger.transact(now, |batch| match action {
-                Action::Prompt { text, agent } => batch.prompt(&agent, &text, is_outside).map(Some),
-                Action::Retry { run } => batch.retry(&run, is_outside).map(Some),
-                Action::Stop { agent } => {
-                    batch.stop(agent.as_ref());
-                    Ok(None)
-                }
-                Action::Event { name, slot, block_id, data } => {
-                    batch.answer(name, slot, block_id, &data).map(|()| None)
-                }
-            })?;
-            Ok(Receipt { run, ..Receipt::default() })
-        })
-    }
+/// Says whether an agent pushes over HTTP, or refuses its name.
+pub(super) type IsOutside<'a> = &'a dyn Fn(&str) -> Result<bool, Fault>;
 
+impl Ledger {
     /// Ends a run, unless it has ended already.
     pub fn end(&mut self, now: Millis, run: &Id, status: RunStatus) {
-        let agent = self.runs().find(|(_, it)| it.id == *run).map(|(agent, _)| agent.clone());
-        agent.iter().for_each(|agent| self.amend(now, |batch| batch.end_run(agent, status)));
+        self.amend(now, |batch| batch.end_run(run, status));
     }
 
-    /// The run that an agent has going.
+    /// The run with this id, while the control slot holds it.
+    pub fn run(&self, id: &str) -> Option<&Run> {
+        self.runs().map(|(_, run)| run).find(|run| *run.id == *id)
+    }
+
+    /// Whether the run with this id is going.
+    pub fn is_running(&self, id: &str) -> bool {
+        self.run(id).is_some_and(Run::is_running)
+    }
+
+    /// The run that an agent has going for a prompt.
     pub fn running(&self, agent: &str) -> Option<&Run> {
-        self.latest_run(agent).filter(|run| run.status == RunStatus::Running)
+        match &self.block(&SlotName::runs(), agent)?.content {
+            Content::Run(run) if run.is_running() => Some(run),
+            _ => None,
+        }
     }
 
-    fn latest_run(&self, agent: &str) -> Option<&Run> {
-        self.runs().find(|(name, _)| ***name == *agent).map(|(_, run)| run)
+    fn runs_where(&self, wanted: impl Fn(&Run) -> bool) -> Vec<Run> {
+        self.runs().map(|(_, run)| run).filter(|run| wanted(run)).cloned().collect()
+    }
+}
+
+impl Commit {
+    /// The runs that it starts.
+    pub fn started(&self) -> impl Iterator<Item = &Run> {
+        self.edits().iter().filter_map(|edit| match &edit.op.block()?.content {
+            Content::Run(run) if run.is_running() => Some(run),
+            _ => None,
+        })
     }
 }
 
 impl Transaction<'_> {
-    fn prompt(
+    pub(super) fn prompt(
         &mut self,
         agent: &Id,
         text: &str,
-        is_outside: impl Fn(&str) -> Result<bool, Fault>,
+        is_outside: IsOutside,
     ) -> Result<Id, Fault> {
         let transcript = SlotName::transcript(agent).map_err(|fault| fault.in_field("agent"))?;
         let outside = is_outside(agent)?;
@@ -68,62 +62,41 @@ impl Transaction<'_> {
         }
         // A form sends its line breaks as CRLF.
         let text = text.replace("\r\n", "\n");
-        let run = self.start_run(agent, &transcript, text.clone(), outside);
+        let run = self.start_prompt_run(agent, text.clone(), outside);
         let block =
             Block::new(self.new_id("prompt", &transcript), Content::Prompt(text), run.clone());
         self.edit(&transcript, Op::put(Block { state: Progress::Done, ..block }));
         self.check_limits().map(|()| run)
     }
 
-    fn retry(
-        &mut self,
-        run: &Id,
-        is_outside: impl Fn(&str) -> Result<bool, Fault>,
-    ) -> Result<Id, Fault> {
+    pub(super) fn retry(&mut self, id: &Id, is_outside: IsOutside) -> Result<Id, Fault> {
+        let ended_early =
+            |run: &&Run| !matches!(run.status, RunStatus::Running | RunStatus::Completed);
+        let Some(Run { agent, event, .. }) = self.ledger.run(id).filter(ended_early).cloned()
+        else {
+            let only = "only an agent's latest run can be, if it ended early";
+            return Err(
+                Code::Conflict.because(format!("the run {} cannot be retried; {only}", quote(id)))
+            );
+        };
+        let outside = is_outside(&agent)?;
         let asked = self.ledger.events.iter().rev().find_map(|event| match event {
-            Event::Prompt { agent, run: id, text } if id == run => {
-                Some((agent.clone(), text.clone()))
-            }
+            Event::Prompt { run, text, .. } if run == id => Some(text.clone()),
             _ => None,
         });
-        let is_offered = |(agent, _): &(Id, String)| {
-            let ended_early = |status| !matches!(status, RunStatus::Running | RunStatus::Completed);
-            self.ledger.latest_run(agent).is_some_and(|it| it.id == *run && ended_early(it.status))
+        let run = match event {
+            Some(event) => self.start_event_run(&agent, event),
+            None => self.start_prompt_run(&agent, asked.unwrap_or_default(), outside),
         };
-        let (agent, text) = asked.filter(is_offered).ok_or_else(|| {
-            let only = "only an agent's latest run can be, if it ended early";
-            Code::Conflict.because(format!("the run {} cannot be retried; {only}", quote(run)))
-        })?;
-        let run = self.start_run(&agent, &SlotName::transcript(&agent)?, text, is_outside(&agent)?);
         self.check_limits().map(|()| run)
     }
 
-    fn start_run(&mut self, agent: &Id, transcript: &SlotName, text: String, outside: bool) -> Id {
-        self.end_run(agent, RunStatus::Stopped);
-        let notice = self.ledger.latest_run(agent).map(|run| notice_id(&run.id));
-        if let Some(id) = notice.filter(|id| self.ledger.block(transcript, id).is_some()) {
-            self.edit(transcript, Op::Mark { id, state: Progress::Done });
-        }
-        let id = self.new_id("run", transcript);
-        self.set_run(agent, Run { id: id.clone(), status: RunStatus::Running, outside });
-        self.lift_fence(agent);
-        if outside {
-            self.ledger.heard(&id, self.now);
-        }
-        self.tell(Event::Prompt { agent: agent.clone(), run: id.clone(), text });
-        id
-    }
-
-    fn stop(&mut self, only: Option<&Id>) {
-        let running = self.ledger.runs().filter(|(agent, run)| {
-            run.status == RunStatus::Running && only.is_none_or(|only| only == *agent)
-        });
-        for (agent, outside) in
-            running.map(|(agent, run)| (agent.clone(), run.outside)).collect::<Vec<_>>()
-        {
-            self.end_run(&agent, RunStatus::Stopped);
-            if outside {
-                self.note(Note::Fence { agent, up: true });
+    pub(super) fn stop(&mut self, only: Option<&Id>) {
+        let is_meant = |run: &Run| run.is_running() && only.is_none_or(|only| *only == run.agent);
+        for run in self.ledger.runs_where(is_meant) {
+            self.end_run(&run.id, RunStatus::Stopped);
+            if run.outside {
+                self.note(Note::Fence { agent: run.agent, up: true });
             }
         }
     }
@@ -134,48 +107,64 @@ impl Transaction<'_> {
         }
     }
 
-    fn answer(&mut self, name: String, slot: SlotName, id: Id, data: &Value) -> Result<(), Fault> {
-        let block =
-            self.ledger.block(&slot, &id).filter(|block| block.is_shown() && name == "submit");
-        let Some(block @ Block { content: Content::Question(question), .. }) = block else {
-            let (name, id) = (quote(&name), quote(&id));
-            let message = format!("no block {id} in `{slot}` offers the action {name}");
-            return Err(Code::Forbidden.because(message));
-        };
-        if !block.state.is_open() {
-            return Err(Code::Conflict.because("the question is closed; it takes no other answer"));
+    /// A prompt's run takes the place of the one before it.
+    fn start_prompt_run(&mut self, agent: &Id, text: String, outside: bool) -> Id {
+        for run in self.ledger.runs_where(|run| run.agent == *agent && run.event.is_none()) {
+            self.end_run(&run.id, RunStatus::Stopped);
+            self.withdraw_retry(&run);
         }
-        let approved = data["approved"].as_bool().ok_or_else(|| {
-            Code::Invalid.because("missing; give true or false").in_field("data.approved")
-        })?;
-        let content = Content::Question(Question { approved: Some(approved), ..question.clone() });
-        let block = Block { content, state: Progress::Done, ..block.clone() };
-        // The agent gets a whole lease to act on the answer, however long the user took.
-        if self.ledger.silences.contains_key(&block.by) {
-            self.ledger.heard(&block.by, self.now);
+        let id = self.start_run(agent, outside, None);
+        self.lift_fence(agent);
+        if outside {
+            self.ledger.heard(&id, self.now);
         }
-        self.edit(&slot, Op::put(block));
-        self.tell(Event::Event { name, slot, block_id: id, data: json!({ "approved": approved }) });
-        Ok(())
+        self.tell(Event::Prompt { agent: agent.clone(), run: id.clone(), text });
+        id
     }
 
-    pub(super) fn end_run(&mut self, agent: &Id, status: RunStatus) {
-        let Some(run) = self.ledger.running(agent).cloned() else { return };
-        self.close_blocks(&run.id, status, run.outside);
-        if status != RunStatus::Completed
-            && let Ok(transcript) = SlotName::transcript(agent)
+    /// An event's run stands beside the others, since a click must not cut an answer short.
+    pub(super) fn start_event_run(&mut self, agent: &Id, event: usize) -> Id {
+        let is_past = |run: &Run| run.agent == *agent && run.event.is_some() && !run.is_running();
+        for run in self.ledger.runs_where(is_past) {
+            self.withdraw_retry(&run);
+            self.edit(&SlotName::runs(), Op::Delete { id: Some(block_id(&run)) });
+        }
+        self.start_run(agent, false, Some(event))
+    }
+
+    fn start_run(&mut self, agent: &Id, outside: bool, event: Option<usize>) -> Id {
+        let id = self.new_id("run", &SlotName::runs());
+        let status = RunStatus::Running;
+        self.set_run(Run { id: id.clone(), agent: agent.clone(), status, outside, event });
+        id
+    }
+
+    fn withdraw_retry(&mut self, run: &Run) {
+        let id = notice_id(&run.id);
+        if let Ok(transcript) = SlotName::transcript(&run.agent)
+            && self.ledger.block(&transcript, &id).is_some()
         {
-            let notice = Content::Notice(Notice { run: run.id.clone(), status });
-            self.edit(&transcript, Op::put(Block::new(notice_id(&run.id), notice, run.id.clone())));
+            self.edit(&transcript, Op::Mark { id, state: Progress::Done });
+        }
+    }
+
+    pub(super) fn end_run(&mut self, id: &Id, status: RunStatus) {
+        let Some(run) = self.ledger.run(id).filter(|run| run.is_running()).cloned() else { return };
+        self.close_blocks(id, status);
+        if status != RunStatus::Completed
+            && let Ok(transcript) = SlotName::transcript(&run.agent)
+        {
+            let notice = Content::Notice(Notice { run: id.clone(), status });
+            self.edit(&transcript, Op::put(Block::new(notice_id(id), notice, id.clone())));
         }
         if matches!(status, RunStatus::Stopped | RunStatus::Interrupted) {
-            self.tell(Event::Stop { agent: agent.clone(), run: run.id.clone() });
+            self.tell(Event::Stop { agent: run.agent.clone(), run: id.clone() });
         }
-        self.set_run(agent, Run { status, ..run });
+        self.set_run(Run { status, ..run });
     }
 
     /// Leaves no spinner or half-written block of a writer that has finished.
-    pub(super) fn close_blocks(&mut self, by: &Id, status: RunStatus, outside: bool) {
+    pub(super) fn close_blocks(&mut self, by: &Id, status: RunStatus) {
         let completed = status == RunStatus::Completed;
         self.report_waiting(by);
         self.edit_unfinished(by, |block| match &block.content {
@@ -183,10 +172,10 @@ impl Transaction<'_> {
                 Some(end_tool(block, tool, ToolStatus::Stopped))
             }
             Content::Tool(tool) => Some(end_tool(block, tool, ToolStatus::Failed)),
-            // An outside agent may end its turn with a question, and read the answer later.
-            Content::Question(_) if completed && outside => None,
+            // An agent may end its turn with a question, and get the answer as an event.
+            content if content.asks() && completed => None,
             _ => {
-                let whole = block.content.text().is_some() && (completed || !block.state.is_open());
+                let whole = completed || !block.state.is_open();
                 let state = if whole { Progress::Done } else { Progress::Stopped };
                 Some(Op::Mark { id: block.id.clone(), state })
             }
@@ -200,8 +189,8 @@ impl Transaction<'_> {
         edits.into_iter().for_each(|(slot, op)| self.edit(&slot, op));
     }
 
-    fn set_run(&mut self, agent: &Id, run: Run) {
-        let block = Block::new(agent.clone(), Content::Run(run.clone()), run.id);
+    fn set_run(&mut self, run: Run) {
+        let block = Block::new(block_id(&run), Content::Run(run.clone()), run.id);
         self.edit(&SlotName::runs(), Op::put(Block { state: Progress::Done, ..block }));
     }
 }
@@ -209,6 +198,14 @@ impl Transaction<'_> {
 pub(super) fn end_tool(block: &Block, tool: &Tool, status: ToolStatus) -> Op {
     let content = Content::Tool(Tool { status, ..tool.clone() });
     Op::put(Block { content, state: Progress::Done, ..block.clone() })
+}
+
+/// The id of a run's block in the control slot.
+fn block_id(run: &Run) -> Id {
+    match run.event {
+        Some(_) => [&*run.agent, ":", &run.id].concat().into(),
+        None => run.agent.clone(),
+    }
 }
 
 fn notice_id(run: &str) -> Id {

@@ -22,9 +22,13 @@ impl Ledger {
     pub fn recover(&mut self, now: Millis) {
         let running = self.runs().filter(|(_, run)| run.status == RunStatus::Running);
         for run in running.map(|(_, run)| run.clone()).collect::<Vec<_>>() {
-            match run.outside {
-                true => self.heard(&run.id, now),
-                false => self.end(now, &run.id, RunStatus::Interrupted),
+            if run.outside {
+                self.heard(&run.id, now);
+            } else if self.awaits_answer(&run.id) {
+                // Its question stays open, and the answer starts a run of its own.
+                self.end(now, &run.id, RunStatus::Completed);
+            } else {
+                self.end(now, &run.id, RunStatus::Interrupted);
             }
         }
         let writing = self.unfinished().filter(|(_, block)| is_being_written(block));
@@ -97,8 +101,8 @@ impl Ledger {
         blocks.filter(|(_, block)| !block.state.is_final())
     }
 
-    fn is_running(&self, by: &Id) -> bool {
-        self.runs().any(|(_, run)| run.id == *by && run.status == RunStatus::Running)
+    fn awaits_answer(&self, by: &Id) -> bool {
+        self.unfinished().any(|(_, block)| block.by == *by && block.content.asks())
     }
 
     fn pause(&mut self, now: Millis, by: &Id) {
@@ -118,7 +122,6 @@ impl Ledger {
     }
 
     fn expire(&mut self, now: Millis, by: &Id) {
-        let asks = |block: &Block| block.by == *by && matches!(block.content, Content::Question(_));
         if !self.is_running(by) {
             self.pause(now, by);
             self.amend(now, |batch| {
@@ -128,7 +131,7 @@ impl Ledger {
                     _ => None,
                 });
             });
-        } else if self.unfinished().any(|(_, block)| asks(block)) {
+        } else if self.awaits_answer(by) {
             // It is the user who is silent.
             return self.heard(by, now);
         } else {

@@ -122,7 +122,7 @@ impl Memory {
             Content::Question(question) => form::question(block, question, scope),
             Content::Prompt(text) => el("p").class("agui-prompt").attr("dir", "auto").text(text),
             Content::Notice(notice) => form::notice(block, notice, scope),
-            Content::Run(_) => el("div"),
+            Content::Form(_) | Content::Run(_) => el("div"),
         })
     }
 }
@@ -151,6 +151,7 @@ fn format(content: &Content) -> &'static str {
         Content::Image(_) => "image",
         Content::Tool(_) => "tool",
         Content::Question(_) => "question",
+        Content::Form(_) => "form",
         Content::Prompt(_) => "prompt",
         Content::Notice(_) => "notice",
         Content::Run(_) => "run",

@@ -1,0 +1,216 @@
+//! Blocks that a user works in: forms, components and A2UI surfaces.
+//!
+//! A widget keeps what the user has entered and renders it with its block. It never touches the DOM:
+//! events come in, and a tree and [`Effect`]s go out. So the gateway can run the same widget for a
+//! browser that has no script.
+//!
+//! # Markup
+//!
+//! | Markup | Meaning |
+//! |---|---|
+//! | a control with a `name` | Reports [`Gesture::Input`] and [`Gesture::Blur`] under that name. |
+//! | `<button name="do" value=T>` | Reports [`Gesture::Press`] on `T`. Enter in a field presses the form's first. |
+//! | `data-on-click=T`, `-key`, `-pointer`, `-scroll`, `-close` | Reports that gesture on `T`. |
+//! | `value`, `checked`, `selected`, a `textarea`'s text | When it changes in the tree, the control follows, unless the user is composing in it. |
+//! | `<dialog data-modal>` | Is open, as a modal. |
+//! | `data-localized` | The browser renders the widget again at hydration, with its own `Intl`. |
+//! | `data-component=NAME data-props=JSON data-on-action=T` | Its content belongs to a component that the page has registered, which reports [`Gesture::Action`]. |
+
+use agui_protocol::{Block, Fault, SlotName};
+use serde_json::Value;
+
+use crate::{
+    Address, Settings,
+    markup::{Element, el},
+};
+
+/// The name of the buttons that a widget handles.
+pub const BUTTON: &str = "do";
+
+/// A block's view and the user's state in it. It lives as long as a block of its kind has that id.
+pub trait Widget {
+    /// The tree for the block as it is now. Unchanged parts should be the same allocations.
+    fn render(&mut self, cx: &Context<'_>) -> Element;
+
+    /// Takes a gesture on the part that the markup called `target`. A rendering follows.
+    fn handle(&mut self, target: &str, gesture: Gesture<'_>, cx: &Context<'_>) -> Vec<Effect>;
+
+    /// Takes all controls of a posted form, as a browser with no script sends them, or as the page
+    /// holds them at hydration. A press of the posted button follows.
+    fn fill(&mut self, fields: &[(String, String)], cx: &Context<'_>);
+
+    /// Takes the outcome of an [`Effect::Send`] or [`Effect::Fetch`].
+    fn answer(&mut self, tag: &str, outcome: Result<Value, Fault>, cx: &Context<'_>)
+    -> Vec<Effect>;
+
+    /// What the rendering just made calls for, such as rows to fetch.
+    fn take_effects(&mut self) -> Vec<Effect> {
+        Vec::new()
+    }
+
+    /// The state that should survive a reload, with no secret in it.
+    fn draft(&self) -> Option<Value>;
+
+    /// Takes back a draft, which may be stale or damaged.
+    fn restore(&mut self, draft: &Value, cx: &Context<'_>);
+}
+
+/// What a widget works with.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// Its block.
+    pub block: &'a Block,
+    /// The block's slot.
+    pub slot: &'a SlotName,
+    /// The slot's stream.
+    pub address: &'a Address,
+    /// The page's settings.
+    pub settings: &'a Settings,
+    /// What DOM ids in the widget start with. No other widget on the page has it.
+    pub dom_id: &'a str,
+    /// The name of the control that has the focus, whose value an agent's update must not replace.
+    pub focused: Option<&'a str>,
+    /// What only the browser or the server can do.
+    pub host: &'a dyn Host,
+}
+
+/// What a user did.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Gesture<'a> {
+    /// Changed a control. It is not reported while an input method is composing.
+    Input {
+        /// The control's value.
+        value: &'a str,
+        /// Whether a checkbox or radio button is checked.
+        checked: bool,
+    },
+    /// Left a control.
+    Blur,
+    /// Pressed a button, or clicked.
+    Press,
+    /// Pressed a key.
+    Key {
+        /// The key's name, such as `ArrowLeft`.
+        key: &'a str,
+        /// Whether Shift was held.
+        shift: bool,
+    },
+    /// Used a pointer, at fractions of the target's width and height. After `Down`, the target gets
+    /// the pointer's moves wherever they are.
+    Pointer {
+        /// What the pointer did.
+        phase: Pointer,
+        /// From 0 at the left to 1 at the right.
+        x: f64,
+        /// From 0 at the top to 1 at the bottom.
+        y: f64,
+    },
+    /// Scrolled, to this many pixels from the top.
+    Scroll(f64),
+    /// Dismissed a dialog.
+    Close,
+    /// Raised an action in a component that the page has registered.
+    Action {
+        /// The action.
+        name: &'a str,
+        /// What came with it.
+        data: &'a Value,
+    },
+}
+
+/// What a pointer did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pointer {
+    /// It was pressed.
+    Down,
+    /// It moved.
+    Move,
+    /// It was released.
+    Up,
+    /// It left the target, or the browser took it over.
+    Leave,
+}
+
+/// What a widget asks its host to do, after the next rendering.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    /// Send an event from this block to its agent, once. [`Widget::answer`] gets the outcome.
+    Send {
+        /// Comes back with the outcome.
+        tag: String,
+        /// The action.
+        name: String,
+        /// What goes with it.
+        data: Value,
+    },
+    /// Post `query` to the gateway's `data` route for this block. [`Widget::answer`] gets the rows.
+    Fetch {
+        /// Comes back with the outcome.
+        tag: String,
+        /// What is wanted.
+        query: Value,
+    },
+    /// Raise a DOM event, which bubbles out of shadow roots.
+    Raise {
+        /// The event's type.
+        name: &'static str,
+        /// Its `detail`.
+        detail: Value,
+    },
+    /// Move the focus to the element with this DOM id.
+    Focus(String),
+    /// Open an address in a new tab.
+    Open(String),
+    /// Keep the browser from acting on the key too.
+    Consume,
+}
+
+/// What the browser does with its own means, and the server with libraries.
+pub trait Host {
+    /// Whether an ECMAScript pattern matches somewhere in `text`, if the pattern is valid.
+    fn matches(&self, pattern: &str, text: &str) -> Option<bool>;
+
+    /// Formats as `Intl.NumberFormat` does with these options. The server has no `Intl`.
+    fn format_number(&self, _number: f64, _options: &Value) -> Option<String> {
+        None
+    }
+
+    /// Formats milliseconds since 1970 as `Intl.DateTimeFormat` does with these options.
+    fn format_date(&self, _millis: f64, _options: &Value) -> Option<String> {
+        None
+    }
+
+    /// The category that `Intl.PluralRules` gives, such as `one`.
+    fn plural(&self, _number: f64) -> Option<String> {
+        None
+    }
+
+    /// The minutes that the user's clock is ahead of UTC at this moment, if that is known.
+    fn utc_offset(&self, _millis: f64) -> Option<i32> {
+        None
+    }
+
+    /// The HTML of a component that the application renders itself, for the server's page.
+    fn component_html(&self, _name: &str, _props: &Value) -> Option<String> {
+        None
+    }
+}
+
+impl Context<'_> {
+    /// The `<form>` to put a widget's controls in. With no script it posts to the gateway, which
+    /// calls [`Widget::fill`] and presses the button.
+    pub fn form(&self) -> Element {
+        let hidden = |name, value: &str| {
+            el("input").attr("type", "hidden").attr("name", name).attr("value", value)
+        };
+        el("form")
+            .attr("method", "post")
+            .attr("action", [&self.address.url, "/widget"].concat())
+            .attr("novalidate", "")
+            .attr("data-agui-widget", "")
+            .child(hidden("agui.stream", &self.address.stream))
+            .child(hidden("agui.slot", self.slot.as_str()))
+            .child(hidden("agui.block", &self.block.id))
+            .children(self.address.proof.as_ref().map(|proof| hidden("agui.proof", proof)))
+    }
+}
