@@ -1,16 +1,14 @@
 //! The code blocks and formulas that the gateway typesets.
 
-use std::{
-    collections::HashSet,
-    hash::{DefaultHasher, Hasher},
-};
+use std::collections::HashSet;
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+use super::{Context, Markdown};
+use crate::Settings;
 
-/// A closed code block or a formula.
+/// A closed code block that names its language, or a formula.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Snippet {
-    /// A hash of the kind and the source, below 2^53.
+    /// A hash of the kind and the source. It is below 2^53 and the same on every platform.
     pub key: u64,
     /// What the source is.
     pub kind: SnippetKind,
@@ -33,36 +31,46 @@ pub enum SnippetKind {
 }
 
 /// Finds the snippets of a growing text.
+///
+/// ```
+/// use agui_view::markdown::Scanner;
+///
+/// let mut scanner = Scanner::default();
+/// assert!(scanner.scan(r"The area is \(r^2", true).is_empty());
+/// assert_eq!(scanner.scan(r"The area is \(r^2\)", true)[0].source, "r^2");
+/// assert!(scanner.scan(r"The area is \(r^2\).", false).is_empty());
+/// ```
 #[derive(Default)]
 pub struct Scanner {
-    seen: HashSet<u64>,
+    /// The browser's own renderer, so that the two cannot disagree on what is a snippet.
+    markdown: Option<Box<Markdown>>,
+    scanned: usize,
+    given: HashSet<u64>,
 }
 
 impl Scanner {
     /// Gives the snippets of `source`, the whole text, that no earlier call gave.
     pub fn scan(&mut self, source: &str, streaming: bool) -> Vec<Snippet> {
-        let (mut found, mut open) = (Vec::new(), None);
-        for event in Parser::new(if streaming { "" } else { source }) {
-            match (event, &mut open) {
-                (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), _) => {
-                    open = Some((info.to_string(), String::new()))
-                }
-                (Event::Text(text), Some((_, code))) => code.push_str(&text),
-                (Event::End(TagEnd::CodeBlock), _) => {
-                    found.extend(open.take().map(|(language, source)| {
-                        let mut hasher = DefaultHasher::new();
-                        hasher.write(source.as_bytes());
-                        Snippet {
-                            key: hasher.finish() >> 11,
-                            kind: SnippetKind::Code { language },
-                            source,
-                        }
-                    }))
-                }
-                _ => {}
-            }
+        // A mark can begin two bytes before the new text.
+        let fresh = source.as_bytes().get(self.scanned.saturating_sub(2)..).unwrap_or_default();
+        self.scanned = source.len();
+        let formula = fresh.iter().any(|byte| matches!(byte, b'$' | b'\\'));
+        let fence = || fresh.windows(3).any(|bytes| bytes == b"```" || bytes == b"~~~");
+        if self.markdown.is_none() && (formula || fence()) {
+            self.markdown = Some(Box::default());
         }
-        found.retain(|snippet| self.seen.insert(snippet.key));
+
+        let mut found = Vec::new();
+        let line_ended = !streaming || fresh.iter().any(|byte| matches!(byte, b'\n' | b'\r'));
+        if let Some(markdown) = self.markdown.as_mut().filter(|_| formula || line_ended) {
+            let cx = Context { streaming, typeset: &[], settings: &Settings::default(), id: "" };
+            markdown.document.read(source, streaming);
+            markdown.view.render(&mut markdown.document, &cx, &mut |snippet| {
+                if self.given.insert(snippet.key) {
+                    found.push(snippet);
+                }
+            });
+        }
         found
     }
 }

@@ -1,0 +1,11 @@
+//! Streaming Markdown, through its public interface.
+
+mod cases;
+mod cost;
+mod generate;
+mod properties;
+mod reference;
+mod snippets;
+mod streaming;
+mod support;
+mod syntax;
