@@ -4,6 +4,7 @@
 //! as HTML, and the browser patches the DOM from one tree to the next.
 
 mod block;
+pub mod catalog;
 pub mod markdown;
 pub mod markup;
 mod page;
@@ -19,6 +20,7 @@ pub use slot::SlotView;
 pub const STYLE: &str = concat!(
     include_str!("../style/theme.css"),
     include_str!("../style/blocks.css"),
+    include_str!("../style/catalog.css"),
     include_str!("../style/markdown.css"),
     include_str!("../style/syntax.css"),
 );

@@ -1,0 +1,119 @@
+//! Components with their types erased, so that a catalog can list them.
+
+use agui_protocol::Fault;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Component, Cx};
+use crate::{
+    markup::Element,
+    widget::{Effect, Gesture},
+};
+
+/// A [`Component`] as the catalog lists it.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    /// Such as `line-chart`.
+    pub name: &'static str,
+    /// The actions that it may raise.
+    pub actions: &'static [&'static str],
+    /// Makes an instance from its first props.
+    pub mount: fn(&Value) -> Option<Box<dyn Instance>>,
+    /// Holds its place while it is loading.
+    pub skeleton: fn(&Value) -> Element,
+    /// Tells a model what it is for.
+    #[cfg(feature = "schema")]
+    pub description: &'static str,
+    /// Gives the JSON Schema of its props.
+    #[cfg(feature = "schema")]
+    pub schema: fn() -> Value,
+    /// Checks new props, given the old ones.
+    #[cfg(feature = "schema")]
+    pub check: fn(Option<&Value>, &Value) -> Result<(), String>,
+}
+
+impl Kind {
+    /// The entry for `C`.
+    pub const fn of<C: Component>() -> Self {
+        Self {
+            name: C::NAME,
+            actions: C::ACTIONS,
+            mount: |props| {
+                let (mut state, props) = (C::default(), C::Props::deserialize(props).ok()?);
+                state.receive(&props);
+                Some(Box::new(Mounted { state, props }))
+            },
+            skeleton: C::skeleton,
+            #[cfg(feature = "schema")]
+            description: C::DESCRIPTION,
+            #[cfg(feature = "schema")]
+            schema: || {
+                let settings = schemars::generate::SchemaSettings::draft2020_12().with(|it| {
+                    (it.inline_subschemas, it.meta_schema) = (true, None);
+                });
+                settings.into_generator().into_root_schema_for::<C::Props>().to_value()
+            },
+            #[cfg(feature = "schema")]
+            check: |old, new| {
+                let new = C::Props::deserialize(new).map_err(|error| error.to_string())?;
+                C::check(old.and_then(|old| C::Props::deserialize(old).ok()).as_ref(), &new)
+            },
+        }
+    }
+}
+
+/// A [`Component`] together with its props. Its methods are those of that trait.
+#[expect(missing_docs, reason = "`Component` describes them")]
+pub trait Instance {
+    /// Takes new props, and gives whether they could be read.
+    fn receive(&mut self, props: &Value) -> bool;
+    fn render(&mut self, cx: &Cx<'_>) -> Element;
+    fn handle(&mut self, target: &str, gesture: Gesture<'_>, cx: &Cx<'_>) -> Vec<Effect>;
+    fn fill(&mut self, fields: &[(&str, &str)]);
+    fn answer(&mut self, tag: &str, outcome: Result<Value, Fault>, cx: &Cx<'_>) -> Vec<Effect>;
+    fn take_effects(&mut self) -> Vec<Effect>;
+    fn draft(&self) -> Option<Value>;
+    fn restore(&mut self, draft: &Value);
+}
+
+struct Mounted<C: Component> {
+    state: C,
+    props: C::Props,
+}
+
+impl<C: Component> Instance for Mounted<C> {
+    fn receive(&mut self, props: &Value) -> bool {
+        let Ok(props) = C::Props::deserialize(props) else { return false };
+        self.props = props;
+        self.state.receive(&self.props);
+        true
+    }
+
+    fn render(&mut self, cx: &Cx<'_>) -> Element {
+        self.state.render(&self.props, cx)
+    }
+
+    fn handle(&mut self, target: &str, gesture: Gesture<'_>, cx: &Cx<'_>) -> Vec<Effect> {
+        self.state.handle(&self.props, target, gesture, cx)
+    }
+
+    fn fill(&mut self, fields: &[(&str, &str)]) {
+        self.state.fill(&self.props, fields);
+    }
+
+    fn answer(&mut self, tag: &str, outcome: Result<Value, Fault>, cx: &Cx<'_>) -> Vec<Effect> {
+        self.state.answer(&self.props, tag, outcome, cx)
+    }
+
+    fn take_effects(&mut self) -> Vec<Effect> {
+        self.state.take_effects()
+    }
+
+    fn draft(&self) -> Option<Value> {
+        self.state.draft()
+    }
+
+    fn restore(&mut self, draft: &Value) {
+        self.state.restore(&self.props, draft);
+    }
+}
