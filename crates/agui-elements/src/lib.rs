@@ -1,59 +1,71 @@
 //! The browser runtime of agui: custom elements and their connection. It is empty on other targets.
+//!
+//! ```text
+//! connection ─► element ─► dom
+//!  frames in,    a mount    patches from
+//!  inputs out    per slot   tree to tree
+//! ```
+//!
+//! `page` holds what a page has once: listeners for forms and copy buttons, notices and scrolling.
+//!
+//! Listeners of the host may call back in, so no `RefCell` is held while an event is dispatched,
+//! and what the host asks for takes effect in a microtask.
 #![cfg(target_arch = "wasm32")]
 
+mod connection;
+mod dom;
+mod element;
+mod handle;
+mod js;
+mod page;
+
+use std::cell::Cell;
+
 pub use agui_protocol::client::{Status, Transport};
-use agui_protocol::{Action, Fault, Id, Run, Snapshot};
-use agui_view::Address;
+pub use connection::{Connection, Options};
+use wasm_bindgen::JsValue;
 
-/// Defines the elements and `window.agui`, unless that has been done.
-pub fn start() {}
-
-/// How to connect.
-#[derive(Default)]
-pub struct Options {
-    /// The gateway and the stream.
-    pub address: Address,
-    /// A viewer token, or a function that gives one. Without it, the cookie is used.
-    pub token: wasm_bindgen::JsValue,
-    /// The one transport to use.
-    pub transport: Option<Transport>,
-    /// The most deliveries a second. The default is 60.
-    pub max_chunk_rate: Option<f64>,
-    /// The epoch of the page that the server rendered.
-    pub epoch: u32,
-    /// The control slot of the page that the server rendered.
-    pub runs: Snapshot,
+thread_local! {
+    /// Whether the page's elements are this bundle's.
+    static INSTALLED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// A page's connection to one stream. Clones share it. It is not `Send`.
-#[derive(Clone)]
-pub struct Connection(std::rc::Rc<Options>);
+/// Defines the elements and `window.agui`, unless this bundle or another has done so.
+pub fn start() {
+    if js::get(&js::window(), "agui").is_undefined() {
+        let connect = js::function(|options, _| handle::connect(&options, &JsValue::UNDEFINED));
+        js::set(&js::window(), "agui", &js::object(&[("connect", &connect)]));
+        install();
+    }
+}
 
-/// Connects the page's elements to a stream.
+/// Connects the page's elements to a stream. It calls [`start`].
 pub fn connect(options: Options) -> Connection {
-    Connection(options.into())
+    start();
+    // If another bundle owns the elements, only a connection of its own can feed them.
+    let foreign = (!INSTALLED.get()).then(|| handle::connect_foreign(&options));
+    Connection::open(options, foreign)
 }
 
-impl Connection {
-    /// The state of the connection.
-    pub fn status(&self) -> Status {
-        Status::Connecting
+fn install() {
+    if !INSTALLED.replace(true) {
+        page::install();
+        element::define();
+    }
+}
+
+/// What `loader.js` calls, having defined `window.agui` itself.
+#[cfg(feature = "standalone")]
+mod standalone {
+    use wasm_bindgen::prelude::*;
+
+    #[wasm_bindgen]
+    pub fn install() {
+        super::install();
     }
 
-    /// Each agent's domain and latest run.
-    pub fn runs(&self) -> Vec<(Id, Run)> {
-        let slot = agui_protocol::Slot::from(self.0.runs.clone());
-        slot.runs().map(|(agent, run)| (agent.clone(), run.clone())).collect()
+    #[wasm_bindgen]
+    pub fn connect(options: &JsValue, handle: &JsValue) -> Result<JsValue, JsValue> {
+        super::handle::connect(options, handle)
     }
-
-    /// Calls back whenever the status or the runs have changed.
-    pub fn on_change(&self, _callback: impl Fn(&Self) + 'static) {}
-
-    /// Sends an action at once. The future need not be awaited.
-    pub fn send(&self, _action: Action) -> impl Future<Output = Result<(), Fault>> + use<> {
-        std::future::pending()
-    }
-
-    /// Ends the connection for good.
-    pub fn close(&self) {}
 }

@@ -38,12 +38,10 @@ pub struct Page {
 }
 
 /// The state that a slot's HTML was rendered from, which the browser continues from. It stands as
-/// JSON in a `<template data-agui-state>`, where it is neither shown nor part of the page's text.
+/// JSON in a `<template data-agui-state="STREAM">`, where it is no part of the page's text.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Embedded {
     build: u32,
-    /// The stream.
-    pub stream: String,
     /// The slot.
     pub slot: SlotName,
     /// The log that the snapshot's seq belongs to.
@@ -74,14 +72,14 @@ impl Page {
         }
         let state = Embedded {
             build: BUILD,
-            stream: self.address.stream.clone(),
             slot: slot.clone(),
             epoch: self.epoch,
             snapshot,
             settings: self.settings.clone(),
         };
         let json = serde_json::to_string(&state).unwrap_or_default();
-        Node::from(el("template").attr("data-agui-state", "").text(&json)).write_html(&mut html);
+        let template = el("template").attr("data-agui-state", &self.address.stream).text(&json);
+        Node::from(template).write_html(&mut html);
         html
     }
 }

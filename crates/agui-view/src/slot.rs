@@ -13,8 +13,8 @@ use crate::{
 /// Blocks in a group. The browser lays out and paints only the group that has changed.
 const GROUP_SIZE: usize = 32;
 
-/// Turns a [`Slot`] into a tree. Blocks and groups that have not changed since the last call are
-/// the same allocation as then, and a block never moves to another group.
+/// Turns a [`Slot`] into a tree. Whatever has not changed since the last call is the same
+/// allocation as then, and a block never moves to another group.
 ///
 /// ```
 /// use agui_protocol::{Block, Content, Op, Slot};
@@ -31,6 +31,8 @@ pub struct SlotView {
     scope: Scope,
     groups: Vec<Group>,
     groups_made: usize,
+    /// The last tree, while that holds.
+    tree: Option<Node>,
 }
 
 struct Group {
@@ -43,7 +45,8 @@ struct Group {
 impl SlotView {
     /// A view that has rendered nothing yet.
     pub fn new(slot: SlotName, address: Address, settings: Settings) -> Self {
-        Self { scope: Scope { slot, address, settings }, groups: Vec::new(), groups_made: 0 }
+        let scope = Scope { slot, address, settings };
+        Self { scope, groups: Vec::new(), groups_made: 0, tree: None }
     }
 
     /// Continues from the server's rendering of `snapshot`, and gives the tree that stands for it.
@@ -80,7 +83,7 @@ impl SlotView {
                 let same = blocks.next().filter(|(block, _)| block.id == *view.id());
                 let Some((block, revision)) = same else { return false };
                 if view.update(block, revision, &self.scope) {
-                    group.node = None;
+                    (group.node, self.tree) = (None, None);
                 }
             }
         }
@@ -92,6 +95,7 @@ impl SlotView {
 
     /// Leaves each block in its group, and gives a new one to the group of the block before it.
     fn rearrange(&mut self, slot: &Slot) {
+        self.tree = None;
         let mut known = HashMap::new();
         for (home, group) in self.groups.iter_mut().enumerate() {
             let staying = mem::take(&mut group.blocks).into_iter();
@@ -124,6 +128,7 @@ impl SlotView {
     }
 
     fn push(&mut self, view: BlockView) {
+        self.tree = None;
         match self.groups.last_mut().filter(|group| group.blocks.len() < GROUP_SIZE) {
             Some(group) => {
                 group.blocks.push(view);
@@ -138,7 +143,9 @@ impl SlotView {
     }
 
     fn tree(&mut self) -> Node {
-        el("div").class("agui-blocks").children(self.groups.iter_mut().map(Group::node)).into()
+        let groups = self.groups.iter_mut().map(Group::node);
+        let root = || el("div").class("agui-blocks").children(groups).into();
+        self.tree.get_or_insert_with(root).clone()
     }
 }
 

@@ -1,0 +1,179 @@
+//! `<agui-element>` and `<agui-slot>`: which slot of which stream each one shows.
+
+mod content;
+mod mount;
+pub mod painter;
+mod shadow;
+
+use std::{cell::RefCell, collections::HashMap, rc::Rc};
+
+use agui_protocol::SlotName;
+use js_sys::{Array, Function, Set};
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, MutationObserver, MutationObserverInit, Node};
+
+pub use self::{
+    mount::Mount,
+    shadow::{add_styles, parent},
+};
+use crate::{Connection, js};
+
+/// Each tag, and the attribute that names its slot.
+const TAGS: [(&str, &str); 2] = [("agui-element", "slot-name"), ("agui-slot", "name")];
+
+#[wasm_bindgen(module = "/js/element.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = defineElement)]
+    fn define_element(tag: &str, attribute: &str, changed: &Function);
+}
+
+thread_local! {
+    static MOUNTS: RefCell<HashMap<SlotName, Vec<Rc<Mount>>>> = RefCell::default();
+    /// The elements to look at in the next microtask. By then a move is over, and a script has set
+    /// all the attributes and children that it meant to.
+    static CHANGED: Set = new_set();
+    /// The elements that have no connection to their stream.
+    static UNBOUND: Set = new_set();
+    /// The elements whose end tag the parser may not have reached.
+    static UNPARSED: Set = new_set();
+    static PARSER: MutationObserver =
+        MutationObserver::new(&js::callback(|_: JsValue| parser_advanced())).unwrap_throw();
+}
+
+pub fn define() {
+    let parsed = js::callback(|_: JsValue| parser_advanced());
+    js::listen(&js::document(), "readystatechange", &parsed);
+    for (tag, attribute) in TAGS {
+        define_element(tag, attribute, &js::callback(|element| reconsider(&element)));
+    }
+}
+
+/// The mounts that show one slot of a connection.
+pub fn showing(connection: &Connection, slot: &SlotName) -> Vec<Rc<Mount>> {
+    MOUNTS.with_borrow(|mounts| {
+        let mounts = mounts.get(slot).into_iter().flatten();
+        mounts.filter(|mount| mount.connection == *connection).cloned().collect()
+    })
+}
+
+/// All the mounts of a connection.
+pub fn fed_by(connection: &Connection) -> Vec<Rc<Mount>> {
+    MOUNTS.with_borrow(|mounts| {
+        mounts.values().flatten().filter(|mount| mount.connection == *connection).cloned().collect()
+    })
+}
+
+/// Offers a new connection to the elements that have none.
+pub fn bind_waiting() {
+    UNBOUND.with(drain).iter().for_each(|element| reconsider(element.unchecked_ref()));
+}
+
+/// Has an element look at its place, its attributes and the connections again.
+pub fn reconsider(element: &Element) {
+    if CHANGED.with(|changed| changed.add(element).size() == 1) {
+        js::spawn(async {
+            CHANGED.with(drain).iter().for_each(|element| settle(element.unchecked_ref()));
+        });
+    }
+}
+
+fn settle(element: &Element) {
+    UNBOUND.with(|unbound| unbound.delete(element));
+    let mount = mount_of(element);
+    if !element.is_connected() {
+        return mount.iter().for_each(unmount);
+    }
+    if mount.is_none() && may_be_unparsed(element) {
+        return wait_for_parser(element);
+    }
+    shadow::prepare(element);
+
+    let slot = slot_of(element);
+    let named = element.get_attribute("stream").or_else(|| content::embedded_stream(element));
+    let connection = match &named {
+        Some(stream) => Connection::to(stream),
+        None => content::stream(element)
+            .and_then(|last| Connection::to(&last))
+            .or_else(Connection::first),
+    };
+    match mount {
+        Some(mount) if mount.is_for(slot.as_ref(), connection.as_ref()) => return mount.moved(),
+        other => other.iter().for_each(unmount),
+    }
+    let stream = connection.as_ref().map(Connection::stream).or(named.as_deref());
+    content::clear_unless_of(element, stream, slot.as_ref());
+    match (slot, connection) {
+        (Some(slot), Some(connection)) => {
+            let mount = Rc::new(Mount::new(element.clone(), slot.clone(), connection));
+            MOUNTS.with_borrow_mut(|mounts| mounts.entry(slot).or_default().push(mount.clone()));
+            mount.show_status();
+            painter::request(&mount);
+        }
+        (Some(_), None) => {
+            UNBOUND.with(|unbound| unbound.add(element));
+            mount::show_state(element, crate::Status::Connecting);
+        }
+        (None, _) => js::attribute(element, "data-state", None),
+    }
+}
+
+fn mount_of(element: &Element) -> Option<Rc<Mount>> {
+    let slot = content::slot(element)?;
+    MOUNTS
+        .with_borrow(|mounts| mounts.get(&slot)?.iter().find(|it| it.element == *element).cloned())
+}
+
+fn unmount(mount: &Rc<Mount>) {
+    MOUNTS.with_borrow_mut(|mounts| {
+        if let Some(others) = mounts.get_mut(&mount.slot) {
+            others.retain(|other| !Rc::ptr_eq(other, mount));
+            if others.is_empty() {
+                mounts.remove(&mount.slot);
+            }
+        }
+    });
+    mount.end();
+    if showing(&mount.connection, &mount.slot).is_empty() {
+        mount.connection.unwatch(&mount.slot);
+    }
+}
+
+/// An element with no name is no error: a framework may give it one later.
+fn slot_of(element: &Element) -> Option<SlotName> {
+    let (tag, attribute) = TAGS.into_iter().find(|(tag, _)| element.local_name() == *tag)?;
+    let report = |fault: &agui_protocol::Fault| {
+        let message = ["agui: <", tag, " ", attribute, ">: ", &fault.message].concat();
+        web_sys::console::error_1(&message.into());
+        js::emit(element, "agui-error", &js::fault(fault));
+    };
+    element.get_attribute(attribute)?.parse().inspect_err(report).ok()
+}
+
+/// The parser has left an element once anything follows it.
+fn may_be_unparsed(element: &Element) -> bool {
+    let mut outwards = std::iter::successors(Some(Node::from(element.clone())), shadow::parent);
+    js::document().ready_state() == "loading" && outwards.all(|node| node.next_sibling().is_none())
+}
+
+fn wait_for_parser(element: &Element) {
+    UNPARSED.with(|unparsed| unparsed.add(element));
+    let options = MutationObserverInit::new();
+    options.set_child_list(true);
+    options.set_subtree(true);
+    let _ = PARSER.with(|parser| parser.observe_with_options(&js::document(), &options));
+}
+
+fn parser_advanced() {
+    PARSER.with(MutationObserver::disconnect);
+    UNPARSED.with(drain).iter().for_each(|element| reconsider(element.unchecked_ref()));
+}
+
+fn new_set() -> Set {
+    Set::new(&JsValue::UNDEFINED)
+}
+
+fn drain(set: &Set) -> Array {
+    let items = Array::from(set);
+    set.clear();
+    items
+}

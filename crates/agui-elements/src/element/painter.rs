@@ -1,0 +1,94 @@
+//! Decides when mounts are painted, and measures what that costs.
+
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
+
+use js_sys::Function;
+use wasm_bindgen::prelude::*;
+use web_sys::MessageChannel;
+
+use super::Mount;
+use crate::js;
+
+/// A mount that has rested this long is painted at once, as for the first token of an answer.
+const RESTED_MS: f64 = 100.0;
+/// The clock is too coarse to time a quick paint, which must still get its share of the layout.
+const LEAST_MS: f64 = 0.05;
+
+thread_local! {
+    static QUEUE: RefCell<Vec<Rc<Mount>>> = RefCell::default();
+    /// The mounts that were painted since the last layout, and the time that each took.
+    static PAINTED: RefCell<Vec<(Rc<Mount>, f64)>> = RefCell::default();
+    static FRAME_IS_DUE: Cell<bool> = const { Cell::new(false) };
+    static ON_FRAME: Function = js::callback(|_: JsValue| on_frame());
+    static LAYOUT_BEGAN: Cell<f64> = const { Cell::new(0.0) };
+    /// A message that is posted in an animation frame arrives once that frame has been laid out.
+    static AFTER_LAYOUT: MessageChannel = {
+        let channel = MessageChannel::new().unwrap_throw();
+        channel.port1().set_onmessage(Some(&js::callback(|_: JsValue| report())));
+        channel
+    };
+}
+
+/// Has a mount painted by the next frame.
+pub fn request(mount: &Rc<Mount>) {
+    if mount.is_queued.get() {
+        return;
+    }
+    if js::clock() - mount.painted_at.get() > RESTED_MS && !js::document().hidden() {
+        paint(mount);
+    } else {
+        mount.is_queued.set(true);
+        QUEUE.with_borrow_mut(|queue| queue.push(mount.clone()));
+    }
+    if !FRAME_IS_DUE.replace(true) {
+        let _ = ON_FRAME.with(|on_frame| js::window().request_animation_frame(on_frame));
+    }
+}
+
+/// Paints all that is waiting.
+pub fn flush() {
+    for mount in QUEUE.take() {
+        mount.is_queued.set(false);
+        paint(&mount);
+    }
+}
+
+fn paint(mount: &Rc<Mount>) {
+    let began = js::clock();
+    if mount.paint() {
+        let ended = js::clock();
+        mount.painted_at.set(ended);
+        // A hidden tab has no frames, so its measurements would pile up.
+        if !js::document().hidden() {
+            let took = (ended - began).max(LEAST_MS);
+            PAINTED.with_borrow_mut(|painted| painted.push((mount.clone(), took)));
+        }
+    }
+}
+
+fn on_frame() {
+    FRAME_IS_DUE.set(false);
+    flush();
+    LAYOUT_BEGAN.set(js::clock());
+    let _ = AFTER_LAYOUT.with(|channel| channel.port2().post_message(&JsValue::NULL));
+}
+
+/// Tells each slot's connection what its elements took, with a share of the layout in proportion.
+fn report() {
+    let mut painted = PAINTED.take();
+    let script: f64 = painted.iter().map(|(_, took)| took).sum();
+    let factor = 1.0 + (js::clock() - LAYOUT_BEGAN.get()) / script;
+    while let Some((mount, mut took)) = painted.pop() {
+        // The elements of one slot are painted one after the other.
+        let is_twin = |(other, _): &mut (Rc<Mount>, f64)| {
+            !Rc::ptr_eq(other, &mount) && other.is_for(Some(&mount.slot), Some(&mount.connection))
+        };
+        while let Some((_, more)) = painted.pop_if(is_twin) {
+            took += more;
+        }
+        mount.connection.rendered(&mount.slot, took * factor);
+    }
+}

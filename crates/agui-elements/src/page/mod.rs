@@ -1,0 +1,37 @@
+//! What a page has once, however many elements it holds.
+
+mod copy;
+mod follow;
+mod forms;
+mod narrator;
+mod notices;
+
+use agui_view::Language;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event};
+
+pub use self::{
+    follow::Following,
+    narrator::{Narrator, news},
+    notices::show_connections,
+};
+use crate::{dom::selection, element, js};
+
+pub fn install() {
+    element::add_styles(&js::document());
+    selection::install();
+    forms::install();
+    copy::install();
+    notices::install();
+}
+
+/// The language of the nearest `lang` attribute.
+pub fn language(element: &Element) -> Language {
+    let tagged = js::closest(element, "[lang]").or_else(|| js::document().document_element());
+    Language::from_tag(&tagged.and_then(|it| it.get_attribute("lang")).unwrap_or_default())
+}
+
+/// The element that an event began at, even inside a shadow root.
+fn origin(event: &Event) -> Option<Element> {
+    event.composed_path().get(0).dyn_into().ok()
+}
