@@ -1,1 +1,71 @@
-//! The pages of the product.
+//! The product's page, rendered on the server and hydrated in the browser.
+
+mod conversation;
+mod header;
+mod report;
+#[cfg(feature = "ssr")]
+mod shell;
+
+use agui_leptos::provide_agui;
+pub use conversation::suggestions;
+use leptos::prelude::*;
+#[cfg(feature = "ssr")]
+pub use shell::shell;
+
+use crate::{
+    conversation::{Composer, Transcript},
+    header::Header,
+    report::Report,
+};
+
+/// The domain of the agent that answers.
+pub const AGENT: &str = "chat";
+/// The slot for the questions and their answers.
+pub const TRANSCRIPT: &str = "chat:transcript:main";
+/// The slot for the latest answer's main figures.
+pub const SUMMARY: &str = "sales:summary:main";
+/// The slot for the latest answer's table and method.
+pub const DETAILS: &str = "sales:details:main";
+
+/// The page's body.
+#[component]
+pub fn App() -> impl IntoView {
+    let language = provide_agui().language();
+    view! {
+        <Header />
+        <main>
+            // A phone shows one view at a time. Radio buttons switch them with no script.
+            <div class="views" role="radiogroup" aria-label=language.pick("View", "视图")>
+                <label>
+                    <input type="radio" name="view" checked />
+                    {language.pick("Conversation", "对话")}
+                </label>
+                <label>
+                    <input type="radio" name="view" id="show-report" />
+                    {language.pick("Report", "报告")}
+                </label>
+            </div>
+            <Transcript />
+            <Composer />
+            <Report />
+        </main>
+    }
+}
+
+/// An icon: one stroked path on a 24 by 24 grid.
+#[component]
+fn Icon(path: &'static str) -> impl IntoView {
+    view! {
+        <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
+            <path d=path />
+        </svg>
+    }
+}
+
+/// Brings the server's HTML to life.
+#[cfg(feature = "hydrate")]
+#[wasm_bindgen::prelude::wasm_bindgen]
+pub fn hydrate() {
+    console_error_panic_hook::set_once();
+    leptos::mount::hydrate_body(App);
+}

@@ -1,2 +1,36 @@
-//! The server of the product.
-fn main() {}
+//! The product's server: its page, its agent and the gateway between them.
+
+mod analyst;
+mod sales;
+mod site;
+
+use std::time::Duration;
+
+use agui_gateway::{Config, Gateway};
+use clap::Parser;
+use leptos::config::get_configuration;
+
+use crate::analyst::Analyst;
+
+/// Serves the product at LEPTOS_SITE_ADDR (127.0.0.1:3000), from LEPTOS_SITE_ROOT (target/site).
+#[derive(Parser)]
+struct Arguments {
+    #[command(flatten)]
+    gateway: Config,
+    /// The analyst's pause after each word, in milliseconds
+    #[arg(long, env = "ANALYST_PACE", value_name = "MS", default_value_t = 60)]
+    pace: u64,
+}
+
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let arguments = Arguments::parse();
+    tracing_subscriber::fmt().with_writer(std::io::stderr).init();
+    any_spawner::Executor::init_tokio()?;
+
+    let options = get_configuration(None)?.leptos_options;
+    let analyst = Analyst::new(Duration::from_millis(arguments.pace));
+    let gateway = Gateway::builder(arguments.gateway).agent(app::AGENT, analyst).open()?;
+    let router = site::router(&options, &gateway).merge(gateway.router());
+    Ok(agui_gateway::serve(options.site_addr, router).await?)
+}

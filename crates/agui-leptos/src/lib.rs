@@ -1,1 +1,42 @@
 //! Leptos components that render agui's slots on the server and hydrate them.
+//!
+//! The server provides the request's `Arc<`[`Page`]`>` as context, and puts [`AguiHead`] in the
+//! head. The app calls [`provide_agui`] once, and places slots and forms:
+//!
+//! ```
+//! use agui_leptos::{AguiForm, AguiSlot, Page, provide_agui};
+//! use leptos::prelude::*;
+//!
+//! #[component]
+//! fn App() -> impl IntoView {
+//!     provide_agui();
+//!     view! {
+//!         <AguiSlot name="chat:transcript:main">"Ask me anything."</AguiSlot>
+//!         <AguiForm>
+//!             <textarea name="text"></textarea>
+//!             <button>"Send"</button>
+//!         </AguiForm>
+//!     }
+//! }
+//!
+//! let html = Owner::new().with(|| {
+//!     provide_context(std::sync::Arc::new(Page::default()));
+//!     App().to_html()
+//! });
+//! assert!(html.starts_with(r#"<agui-slot name="chat:transcript:main">Ask me anything."#));
+//! ```
+
+mod context;
+mod form;
+mod head;
+#[cfg_attr(feature = "hydrate", path = "side/browser.rs")]
+#[cfg_attr(not(feature = "hydrate"), path = "side/server.rs")]
+mod side;
+mod slot;
+
+pub use agui_protocol::client::Status;
+pub use agui_view::{Language, Page};
+pub use context::{Agui, provide_agui, use_agui};
+pub use form::AguiForm;
+pub use head::AguiHead;
+pub use slot::{AguiElement, AguiSlot};

@@ -1,0 +1,34 @@
+//! The panels beside the conversation, which hold the latest answer.
+
+use agui_leptos::{AguiElement, use_agui};
+use leptos::prelude::*;
+
+use crate::{DETAILS, SUMMARY};
+
+#[component]
+pub fn Report() -> impl IntoView {
+    let language = use_agui().language();
+    let summary = language.pick(
+        "The main figures of the latest answer appear here.",
+        "最新回答的关键数字会显示在这里。",
+    );
+    let details = language.pick(
+        "The full table, and how it was worked out, appear here.",
+        "完整的表格和计算方法会显示在这里。",
+    );
+    view! {
+        <section class="report" aria-label=language.pick("Report", "报告") tabindex="0">
+            <Panel name=SUMMARY title=language.pick("Summary", "摘要") hint=summary />
+            <Panel name=DETAILS title=language.pick("Details", "明细") hint=details />
+        </section>
+    }
+}
+
+#[component]
+fn Panel(name: &'static str, title: &'static str, hint: &'static str) -> impl IntoView {
+    view! {
+        <AguiElement slot_name=name template=format!(r#"<h2 part="title">{title}</h2><slot></slot>"#)>
+            <p class="hint">{hint}</p>
+        </AguiElement>
+    }
+}

@@ -1,0 +1,44 @@
+//! Forms that prompt or stop an agent.
+
+use std::hash::{BuildHasher, RandomState};
+
+use agui_protocol::DEFAULT_AGENT;
+use agui_view::Address;
+use leptos::prelude::*;
+
+use crate::use_agui;
+
+/// A form that sends its field named `text` to an agent as a prompt, or stops that agent.
+///
+/// It is a real form, so it works before hydration and with JavaScript off. After hydration it is
+/// sent without leaving the page, and Enter in its `<textarea>` sends it. Give that textarea no
+/// `bind:value`, which would wipe what was typed before hydration.
+#[component]
+pub fn AguiForm(
+    /// Stops the agent's run, in place of sending a prompt.
+    #[prop(optional)]
+    stop: bool,
+    /// The agent's domain.
+    #[prop(into, default = DEFAULT_AGENT.into())]
+    agent: String,
+    /// The fields and buttons.
+    children: Children,
+) -> impl IntoView {
+    let Address { url, stream, proof } = use_agui().address.get_value();
+    // With this key, a double click counts once even where no script runs.
+    let key = RandomState::new().hash_one(()).to_string();
+    let kind = if stop { "stop" } else { "prompt" };
+    let fields = [
+        ("stream", stream),
+        ("proof", proof.unwrap_or_default()),
+        ("key", key),
+        ("type", kind.into()),
+        ("agent", agent),
+    ];
+    view! {
+        <form method="post" action=url + "/input" data-agui-input="">
+            {fields.map(|(name, value)| view! { <input type="hidden" name=name value=value /> })}
+            {children()}
+        </form>
+    }
+}

@@ -1,0 +1,9 @@
+//! The data and the one tool that queries it. Nothing here knows a human language.
+
+mod calendar;
+mod orders;
+mod query;
+
+pub use calendar::{Month, Period};
+pub use orders::{Dimension, Orders, Segment};
+pub use query::{Group, Grouping, Metric, Query, Table, Totals};

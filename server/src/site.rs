@@ -1,0 +1,93 @@
+//! The page and its files.
+
+use std::{env, fs, path::Path, sync::Arc, time::SystemTime};
+
+use agui_gateway::{Gateway, with_page};
+use agui_view::Page;
+use axum::{
+    Extension, Router,
+    extract::{Request, State},
+    http::{HeaderValue, header},
+    middleware::from_fn_with_state,
+    response::{Redirect, Response},
+    routing::get,
+};
+use leptos::{nonce::use_nonce, prelude::*};
+use leptos_axum::{ResponseOptions, render_app_to_stream_in_order_with_context};
+use tower_http::{
+    compression::CompressionLayer, services::ServeDir, set_header::SetResponseHeaderLayer,
+};
+
+#[derive(Clone)]
+struct Site {
+    options: LeptosOptions,
+    /// The path of the app's script and wasm, less their extensions.
+    bundle: String,
+}
+
+pub fn router(options: &LeptosOptions, gateway: &Gateway) -> Router {
+    let (root, package) = (Path::new(&*options.site_root), &options.site_pkg_dir);
+    let (suffix, caching) = match release_hash(options) {
+        Some(hash) => (format!(".{hash}"), "public, max-age=31536000, immutable"),
+        None => (String::new(), "no-cache"),
+    };
+    let bundle = format!("/{package}/{}{suffix}", options.output_name);
+    let files = ServeDir::new(root.join(&**package)).precompressed_br().precompressed_gzip();
+    let files = Router::new().fallback_service(files).layer(set(header::CACHE_CONTROL, caching));
+    Router::new()
+        .route("/", get(page))
+        .route_layer(from_fn_with_state(gateway.clone(), with_page))
+        .route_layer(CompressionLayer::new())
+        .route("/new", get(new_conversation))
+        .nest_service(&format!("/{package}"), files)
+        .fallback_service(ServeDir::new(root))
+        .layer(set(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+        // Not `no-referrer`: a form posted without JavaScript needs its `Origin` and `Referer`.
+        .layer(set(header::REFERRER_POLICY, "same-origin"))
+        .with_state(Site { options: options.clone(), bundle })
+}
+
+async fn page(
+    State(Site { options, bundle }): State<Site>,
+    Extension(page): Extension<Arc<Page>>,
+    request: Request,
+) -> Response {
+    let reload_port = env::var_os("LEPTOS_WATCH").map(|_| options.reload_port);
+    let context = move || {
+        let policy = content_security_policy(&page, reload_port);
+        expect_context::<ResponseOptions>().insert_header(header::CONTENT_SECURITY_POLICY, policy);
+        provide_context(page.clone());
+    };
+    let shell = move || app::shell(options.clone(), &bundle);
+    render_app_to_stream_in_order_with_context(context, shell)(request).await
+}
+
+/// Names need differ only among one visitor's conversations, so the time will do.
+async fn new_conversation() -> Redirect {
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    Redirect::to(&format!("/?c={:x}", now.as_millis()))
+}
+
+/// Only scripts and styles with this response's nonce apply, whatever gets into the page.
+fn content_security_policy(page: &Page, reload_port: Option<u32>) -> HeaderValue {
+    let nonce = use_nonce().expect("leptos_axum gives each response a nonce");
+    let media = page.settings.media.origins.join(" ");
+    let reload = reload_port.map(|port| format!(" ws://*:{port}")).unwrap_or_default();
+    let policy = format!(
+        "default-src 'none'; script-src 'nonce-{nonce}' 'wasm-unsafe-eval'; \
+         style-src 'nonce-{nonce}'; img-src 'self' data: {media}; connect-src 'self'{reload}; \
+         form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    );
+    policy.try_into().expect("the gateway has checked the origins")
+}
+
+/// A release's files have a hash in their names, which the build writes beside the server.
+fn release_hash(options: &LeptosOptions) -> Option<String> {
+    let file = env::current_exe().ok()?.with_file_name(&*options.hash_file);
+    let hashes = fs::read_to_string(file).ok()?;
+    hashes.lines().find_map(|line| line.strip_prefix("js: ")).map(Into::into)
+}
+
+fn set(name: header::HeaderName, value: &'static str) -> SetResponseHeaderLayer<HeaderValue> {
+    SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value))
+}
