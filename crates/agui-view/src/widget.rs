@@ -13,8 +13,10 @@
 //! | `data-on-click=T`, `-key`, `-pointer`, `-scroll`, `-close` | Reports that gesture on `T`. |
 //! | `value`, `checked`, `selected`, a `textarea`'s text | When it changes in the tree, the control follows, unless the user is composing in it. |
 //! | `<dialog data-modal>` | Is open, as a modal. |
-//! | `data-localized` | The browser renders the widget again at hydration, with its own `Intl`. |
-//! | `data-component=NAME data-props=JSON data-on-action=T` | Its content belongs to a component that the page has registered, which reports [`Gesture::Action`]. |
+//! | [`Context::component`] | Its content belongs to a component that the page has registered, which reports [`Gesture::Action`]. |
+//!
+//! At hydration the browser renders each widget again, with its own `Intl`, and reports what was
+//! typed meanwhile as [`Gesture::Input`].
 
 use agui_protocol::{Block, Fault, SlotName};
 use serde_json::Value;
@@ -35,8 +37,8 @@ pub trait Widget {
     /// Takes a gesture on the part that the markup called `target`. A rendering follows.
     fn handle(&mut self, target: &str, gesture: Gesture<'_>, cx: &Context<'_>) -> Vec<Effect>;
 
-    /// Takes all controls of a posted form, as a browser with no script sends them, or as the page
-    /// holds them at hydration. A press of the posted button follows.
+    /// Takes all controls of a form, as a browser with no script posts them. A press of the posted
+    /// button follows.
     fn fill(&mut self, fields: &[(String, String)], cx: &Context<'_>);
 
     /// Takes the outcome of an [`Effect::Send`] or [`Effect::Fetch`].
@@ -190,6 +192,11 @@ pub trait Host {
         None
     }
 
+    /// The draft that was kept under [`Context::draft_key`].
+    fn draft(&self, _key: &str) -> Option<Value> {
+        None
+    }
+
     /// The HTML of a component that the application renders itself, for the server's page.
     fn component_html(&self, _name: &str, _props: &Value) -> Option<String> {
         None
@@ -197,6 +204,20 @@ pub trait Host {
 }
 
 impl Context<'_> {
+    /// Names the block among all that a browser or a gateway keeps drafts for.
+    pub fn draft_key(&self) -> String {
+        ["agui", &self.address.stream, self.slot.as_str(), &self.block.id].join(" ")
+    }
+
+    /// The place for a component that the page has registered. Its actions come to `target`.
+    pub fn component(&self, name: &str, props: &Value, target: &str) -> Element {
+        el("agui-component")
+            .attr("data-component", name)
+            .attr("data-props", props.to_string())
+            .attr("data-on-action", target)
+            .trusted_html(self.host.component_html(name, props).unwrap_or_default())
+    }
+
     /// The `<form>` to put a widget's controls in. With no script it posts to the gateway, which
     /// calls [`Widget::fill`] and presses the button.
     pub fn form(&self) -> Element {
