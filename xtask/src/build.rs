@@ -24,12 +24,14 @@ pub fn build(workspace: &Workspace, args: &[&str]) -> Result<()> {
 /// Builds the named programs, and the site if the server is among them.
 pub fn programs(workspace: &Workspace, profile: Profile, names: &[&str]) -> Result<()> {
     let mut cargo = workspace.cargo("build")?;
-    // With `--workspace`, dependencies get the same features whichever program is named, and in
-    // the tests too, so they are compiled once.
+    // With `--workspace`, dependencies get the same features whichever program is named.
     cargo.arg("--workspace").args(names.iter().flat_map(|name| ["--bin", name]));
     if profile == Profile::Release {
         setup::root_packages(workspace)?;
         cargo.arg("--release");
+    } else {
+        // This turns on the features that tests add, so `test` does not compile everything again.
+        cargo.arg("--examples");
     }
     step(&format!("Building {}", names.join(" and ")));
     cargo.run()?;
