@@ -16,6 +16,20 @@ use crate::{
 const TRANSPORTS: [(&str, Transport); 2] =
     [("websocket", Transport::WebSocket), ("sse", Transport::Sse)];
 
+/// Makes an input of a method's two arguments.
+type Method = fn(JsValue, JsValue) -> JsValue;
+
+const METHODS: [(&str, Method); 3] = [
+    ("prompt", |text, agent| {
+        js::object(&[("type", &"prompt".into()), ("text", &text), ("agent", &agent)])
+    }),
+    ("stop", |agent, _| {
+        // Used as a listener, it is given an event, which names no agent.
+        js::object(&[("type", &"stop".into()), ("agent", &agent.as_string().into())])
+    }),
+    ("send", |input, _| input),
+];
+
 /// Connects, and gives the handle. The loader passes the one that it has given out already.
 pub fn connect(options: &JsValue, handle: &JsValue) -> Outcome {
     let options = read_options(options)
@@ -23,17 +37,7 @@ pub fn connect(options: &JsValue, handle: &JsValue) -> Outcome {
     let handle = handle.dyn_ref::<EventTarget>().cloned().map_or_else(EventTarget::new, Ok)?;
     let connection = Connection::open(options, None);
 
-    let inputs: [(&str, fn(JsValue, JsValue) -> JsValue); 3] = [
-        ("prompt", |text, agent| {
-            js::object(&[("type", &"prompt".into()), ("text", &text), ("agent", &agent)])
-        }),
-        ("stop", |agent, _| {
-            // As a listener, it is given an event.
-            js::object(&[("type", &"stop".into()), ("agent", &agent.as_string().into())])
-        }),
-        ("send", |input, _| input),
-    ];
-    for (name, input) in inputs {
+    for (name, input) in METHODS {
         let connection = connection.clone();
         let method =
             js::function(move |first, second| Ok(send(&connection, &input(first, second))));

@@ -59,7 +59,7 @@ impl End {
         let place = block.filter(|block| root.contains(Some(block))).and_then(|block| {
             let before = RANGE.with(|range| {
                 range.set_start(&block, 0).and(range.set_end(&node, offset)).ok()?;
-                Some(JsString::from(range.to_string()).length())
+                Some(range.to_string().length())
             })?;
             Some((block, before))
         });

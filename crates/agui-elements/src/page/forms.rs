@@ -18,9 +18,13 @@ const COMPOSING: u32 = 229;
 pub fn install() {
     let (document, on_submit) = (js::document(), js::callback(|event| submit(&event)));
     js::listen(&document, "submit", &on_submit);
-    // A submit does not leave its shadow root, but the click or key that leads to it does.
+    // A submit leaves neither its shadow root nor a form around its own, but the click or key that
+    // leads to it does.
     let reach = js::callback(move |event: Event| {
-        origin(&event).inspect(|it| js::listen(&it.get_root_node(), "submit", &on_submit));
+        let origin = origin(&event)?;
+        let limit = js::closest(&origin, "form form").map(Into::into);
+        js::listen(&limit.unwrap_or_else(|| origin.get_root_node()), "submit", &on_submit);
+        Some(())
     });
     for name in ["click", "keydown"] {
         let _ = document.add_event_listener_with_callback_and_bool(name, &reach, true);

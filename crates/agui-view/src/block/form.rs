@@ -27,9 +27,10 @@ pub(super) fn question(block: &Block, question: &Question, scope: &Scope) -> Ele
                 .child(hidden("slot", scope.slot.as_str()))
                 .child(hidden("blockId", &block.id))
                 .child(choice("agui-button agui-primary", r#"{"approved":true}"#, approve))
+                .text(" ")
                 .child(choice("agui-button", r#"{"approved":false}"#, deny))
         }
-        None => outcome("none", icon::SQUARE, language.pick("Not answered", "未回答")),
+        None => outcome("none", icon::STOP, language.pick("Not answered", "未回答")),
     };
     let description = Some(&question.description).filter(|text| !text.is_empty());
     el("div")
@@ -48,7 +49,7 @@ pub(super) fn notice(block: &Block, notice: &Notice, scope: &Scope) -> Element {
         RunStatus::Interrupted => {
             ("interrupted", icon::ALERT, "The answer was interrupted.", "回答已中断。")
         }
-        _ => ("stopped", icon::SQUARE, "Stopped.", "已停止。"),
+        _ => ("stopped", icon::STOP, "Stopped.", "已停止。"),
     };
     let retry = block.state.is_open().then(|| {
         input_form("retry", scope)

@@ -15,7 +15,7 @@ pub(super) fn render(tool: &Tool, language: Language) -> Element {
         ToolStatus::Running => ("running", icon::ARC, "Running", "运行中"),
         ToolStatus::Done => ("done", icon::CHECK, "Done", "已完成"),
         ToolStatus::Failed => ("failed", icon::CROSS, "Failed", "失败"),
-        ToolStatus::Stopped => ("stopped", icon::SQUARE, "Stopped", "已停止"),
+        ToolStatus::Stopped => ("stopped", icon::STOP, "Stopped", "已停止"),
     };
     let has_details = tool.args.is_some() || tool.result.is_some();
     let line = el(if has_details { "summary" } else { "div" })
