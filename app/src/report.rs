@@ -12,10 +12,8 @@ pub fn Report() -> impl IntoView {
         "The main figures of the latest answer appear here.",
         "最新回答的关键数字会显示在这里。",
     );
-    let details = language.pick(
-        "The full table, and how it was worked out, appear here.",
-        "完整的表格和计算方法会显示在这里。",
-    );
+    let details = language
+        .pick("Its full table and its method appear here.", "完整的表格和计算方法会显示在这里。");
     view! {
         <section class="report" aria-label=language.pick("Report", "报告") tabindex="0">
             <Panel name=SUMMARY title=language.pick("Summary", "摘要") hint=summary />

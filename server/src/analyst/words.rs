@@ -112,6 +112,9 @@ impl Words {
 
     /// A change as in "up 4.2%".
     pub fn movement(self, metric: Metric, change: f64) -> String {
+        if change.abs() < 0.0005 {
+            return self.pick("flat", "持平").into();
+        }
         let way =
             if change < 0.0 { self.pick("down ", "下降") } else { self.pick("up ", "上升") };
         format!("{way}{}", self.distance(metric, change))

@@ -1,7 +1,7 @@
 //! Puts findings into words: the answer, the summary and the details, as Markdown.
 
 use super::{
-    findings::{Findings, Row},
+    findings::{Figure, Findings, Row},
     question::{Focus, Problem},
     words::{Words, exact, percent, thousands},
 };
@@ -48,11 +48,7 @@ impl Report<'_> {
             fact(&name, words.change(self.metric(), change));
         }
         if let [highest, .., lowest] = findings.ranked()[..] {
-            let names = if findings.is_about_change() {
-                words.pick(["Highest change", "Lowest change"], ["增幅最高", "增幅最低"])
-            } else {
-                words.pick(["Highest", "Lowest"], ["最高", "最低"])
-            };
+            let names = self.ends(highest, lowest);
             fact(names[0], words.group(highest.0));
             fact(names[1], words.group(lowest.0));
         }
@@ -113,12 +109,8 @@ impl Report<'_> {
         let Self { words, findings } = self;
         let ranking = findings.plan.ranking.unwrap_or_default();
         let grouping = words.grouping(findings.plan.query.group_by).to_lowercase();
-        let [top, bottom] = if findings.is_about_change() {
-            words.pick(["highest change", "lowest change"], ["增幅最高", "增幅最低"])
-        } else {
-            words.pick(["highest", "lowest"], ["最高", "最低"])
-        };
         let [highest, .., lowest] = findings.ranked()[..] else { return None };
+        let [top, bottom] = self.ends(highest, lowest).map(str::to_lowercase);
         let mut ends = [(top, self.row(highest)), (bottom, self.row(lowest))];
         if ranking.lowest_first {
             ends.reverse();
@@ -139,6 +131,18 @@ impl Report<'_> {
         let rows = findings.listed().into_iter().zip(1..);
         text.extend(rows.map(|(row, place)| format!("\n{place}. {}", self.row(row))));
         Some(text)
+    }
+
+    /// What to call the first and the last of the ranked rows.
+    fn ends(&self, (_, highest): Row, (_, lowest): Row) -> [&'static str; 2] {
+        let words = self.words;
+        if !self.findings.is_about_change() {
+            return words.pick(["Highest", "Lowest"], ["最高", "最低"]);
+        }
+        let rises = words.pick(["Biggest rise", "Smallest rise"], ["增幅最大", "增幅最小"]);
+        let falls = words.pick(["Smallest fall", "Biggest fall"], ["降幅最小", "降幅最大"]);
+        let way = |figure: Figure| if figure.change < Some(0.0) { falls } else { rises };
+        [way(highest)[0], way(lowest)[1]]
     }
 
     fn row(&self, (group, figure): Row) -> String {
@@ -238,7 +242,7 @@ fn sql(query: &Query) -> String {
     };
     let (group, from, to) = (column(query.group_by), query.period.from, query.period.to);
     let mut sql =
-        format!("SELECT {group}, {value}\nFROM orders\nWHERE month BETWEEN '{from}' AND '{to}'");
+        format!("SELECT {group},\n  {value}\nFROM orders\nWHERE month BETWEEN '{from}' AND '{to}'");
     for dimension in Dimension::ALL {
         let names: Vec<_> = query.only_in(dimension).map(|it| format!("'{it:?}'")).collect();
         if !names.is_empty() {
@@ -252,7 +256,11 @@ fn sql(query: &Query) -> String {
 /// Names the words that were not understood. They are the user's, so this is not for Markdown.
 pub fn ignored(words: Words, ignored: &[String]) -> String {
     let list = words.list(ignored.iter().map(|word| format!("“{word}”")));
-    say!(words, "My rules could not use {list}.", "我的规则无法处理{list}。")
+    say!(
+        words,
+        "I left out what my rules could not use: {list}.",
+        "已忽略规则无法处理的内容：{list}。"
+    )
 }
 
 /// Says why there is no answer, and what can be asked.

@@ -52,7 +52,7 @@ fn a_ranking_is_cut_to_length_but_its_total_is_not() {
 #[test]
 fn a_percentage_changes_by_points_and_has_no_shares() {
     let [answer, _, details] = sample("margin by region");
-    assert_says(&answer, "**50.0%**");
+    assert_says(&answer, "**50.0%**, flat on 2025.");
     assert_says(&details, "| North | 60.0% | +10.0 points |");
 }
 
@@ -81,5 +81,6 @@ fn the_dip_in_the_generated_data_is_found_and_traced_to_its_region() {
     let orders = Orders::generate();
     assert_says(&report(&orders, "monthly revenue")[0], "to **Jun 2026** (down");
     let [answer, ..] = report(&orders, "Why did revenue dip in June 2026?");
+    assert_says(&answer, "the biggest fall was **South**");
     assert_says(&answer, "**South** moved the total most");
 }
