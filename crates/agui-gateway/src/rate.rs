@@ -15,7 +15,9 @@ pub(crate) struct Rate {
 impl Rate {
     pub fn admit(&mut self, now: Millis, per_second: u32, what: &str) -> Result<(), Fault> {
         let now = now * 1_000;
-        let paid_until = self.paid_until.max(now) + 1_000_000 / u64::from(per_second.max(1));
+        // The upper bound keeps a clock that is set back from locking callers out.
+        self.paid_until = self.paid_until.clamp(now, now + BURST);
+        let paid_until = self.paid_until + 1_000_000 / u64::from(per_second.max(1));
         if paid_until > now + BURST {
             let message = format!("over the limit of {per_second} {what} a second; slow down");
             return Err(Code::TooFast.because(message));
@@ -35,5 +37,6 @@ mod tests {
         let mut admitted =
             |now| (0..1_000).filter(|_| rate.admit(now, 20, "inputs").is_ok()).count();
         assert_eq!([admitted(9_000), admitted(10_000), admitted(99_000)], [100, 20, 100]);
+        assert_eq!([admitted(5_000), admitted(6_000)], [0, 20], "after the clock was set back");
     }
 }

@@ -26,7 +26,8 @@ const PART_BYTES: usize = 128 << 10;
 pub struct Delivery {
     /// The frame.
     pub frame: Frame,
-    /// The seq that every watched slot is current through after this frame, if there is one.
+    /// Where a reader that keeps one position for all slots resumes after this frame, if that has
+    /// changed: the seq that every watched slot is current through, or else [`Reader::LOST`].
     pub through: Option<u64>,
 }
 
@@ -50,10 +51,13 @@ pub struct Reader {
     outbox: VecDeque<Delivery>,
 }
 
-/// The cursor of a slot whose content came from another log. It is past every head.
 pub(crate) const LOST: u64 = (1 << 53) - 1;
 
 impl Reader {
+    /// The position of a reader that only a snapshot can help: its content came from another log,
+    /// or its slots stand at different points of this one. It is past every head.
+    pub const LOST: u64 = LOST;
+
     /// Answers a handshake.
     ///
     /// # Errors
@@ -98,8 +102,8 @@ impl Reader {
             slots.extend(ledger.history().latest().keys());
         }
         for slot in slots {
-            let cursor = before.get(slot).copied().unwrap_or_else(|| checked(given(slot)));
-            self.cursors.insert(slot.clone(), cursor);
+            let kept = before.get(slot).copied().filter(|_| given(slot) != LOST);
+            self.cursors.insert(slot.clone(), kept.unwrap_or_else(|| checked(given(slot))));
         }
         self.watches_all = handshake.slots.is_none();
         self.throttled = handshake.throttled.iter().cloned().collect();
@@ -199,7 +203,7 @@ impl Reader {
 
         self.delivered = complete.then_some(history.head());
         if let Some(last) = self.outbox.back_mut() {
-            last.through = current.then_some(history.head());
+            last.through = Some(if current { history.head() } else { LOST });
             self.next_delivery = now + self.interval;
         }
         if sent_throttled {
@@ -246,7 +250,7 @@ impl Reader {
             let body = Body::Reset(Reset { slot: slot.clone(), part, parts: count, blocks });
             let mut frame = Frame::unnumbered(ledger.id().clone(), now, body);
             frame.meta.seq = Some(snapshot.seq);
-            self.outbox.push_back(Delivery { frame, through: None });
+            self.outbox.push_back(Delivery { frame, through: Some(LOST) });
         }
     }
 
@@ -279,7 +283,7 @@ impl Reader {
         }
         merged.sort_by_key(|(meta, _)| meta.seq);
         self.outbox.extend(merged.into_iter().map(|(meta, edit)| Delivery {
-            through: meta.seq.filter(|_| neighbours_only),
+            through: if neighbours_only { meta.seq } else { Some(LOST) },
             frame: Frame { meta, body: body_of(edit) },
         }));
     }

@@ -101,7 +101,10 @@ impl Link {
                 _ = pings.tick() => self.send([Message::Ping(Default::default())], 0).await?,
                 delivery = subscription.next() => {
                     let Some(first) = delivery else { return Ok(()) };
+                    let started = Instant::now();
                     self.deliver(first.frame, &mut subscription).await?;
+                    // While a slow link takes a large frame, no ping can get through to be answered.
+                    heard += started.elapsed();
                 }
             }
         }

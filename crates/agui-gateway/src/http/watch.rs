@@ -1,6 +1,6 @@
 //! `watch`: a stream's frames as server-sent events.
 
-use agui_protocol::{Code, Fault, Handshake};
+use agui_protocol::{Code, Fault, Handshake, Reader};
 use axum::{
     body::Body,
     http::{Method, request::Parts},
@@ -17,6 +17,9 @@ use crate::{
     access::{Access, Credentials},
     subscription::Subscription,
 };
+
+/// The id of a frame after which slots stand at different points. Resuming there gives snapshots.
+const RESET: &str = "reset";
 
 /// A GET has its handshake in the query. The elements POST theirs, because a cursor for each of
 /// hundreds of slots does not fit in a URL.
@@ -35,7 +38,10 @@ pub(super) async fn watch(
     let subscription = Subscription::new(grant, &handshake, gateway.limits())?;
     Ok(sse::respond(stream::unfold(subscription, move |mut subscription| async move {
         let delivery = subscription.next().await?;
-        let id = delivery.through.map(|seq| format!("{seq}.{epoch}"));
+        let id = delivery.through.map(|seq| match seq {
+            Reader::LOST => RESET.into(),
+            seq => format!("{seq}.{epoch}"),
+        });
         Some((sse::event(id, &delivery.frame), subscription))
     })))
 }
@@ -59,10 +65,11 @@ fn from_query(request: &Parts) -> Result<Handshake, Fault> {
     })
 }
 
-/// Reads `SEQ.EPOCH`, or a bare seq.
+/// Reads `SEQ.EPOCH`, a bare seq, or `reset`.
 fn position(id: &str) -> Option<(u64, Option<u32>)> {
     match id.split_once('.') {
         Some((seq, epoch)) => Some((seq.parse().ok()?, Some(epoch.parse().ok()?))),
+        None if id == RESET => Some((Reader::LOST, None)),
         None => Some((id.parse().ok()?, None)),
     }
 }

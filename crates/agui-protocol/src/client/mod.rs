@@ -176,6 +176,10 @@ impl Client {
 
     /// The connection broke or could not be made. `fault` is the gateway's reason, if it gave one.
     pub fn handle_lost(&mut self, now: Millis, fault: Option<Fault>) {
+        // A socket closes after its `error` frame, and that must not erase the reason.
+        if self.link.is_waiting() {
+            return;
+        }
         let is_refusal = |fault: &Fault| matches!(fault.code.status(), 400..=428);
         self.link.lost(now, fault.as_ref().is_some_and(is_refusal));
         self.fault = fault;

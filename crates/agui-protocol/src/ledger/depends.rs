@@ -10,7 +10,10 @@ const MAX_WAITING: usize = 1_000;
 impl Transaction<'_> {
     pub(super) fn missing(&self, mut names: Vec<String>) -> Result<Vec<String>, Fault> {
         names.retain(|name| !self.ledger.has(name));
-        if !names.is_empty() && self.ledger.waiting.len() + self.waiting >= MAX_WAITING {
+        let is_full = |waiting| waiting + self.waiting >= MAX_WAITING;
+        // The list also holds blocks that have been deleted since it was last pruned.
+        let still_there = self.ledger.waiting.iter().filter_map(|(s, id)| self.ledger.block(s, id));
+        if !names.is_empty() && is_full(self.ledger.waiting.len()) && is_full(still_there.count()) {
             let fix = "send what they depend on first";
             let message = format!("over the limit of {MAX_WAITING} waiting blocks; {fix}");
             return Err(Code::TooLarge.because(message).in_field("dependsOn"));
@@ -36,10 +39,10 @@ impl Transaction<'_> {
 impl Ledger {
     /// Whether a slot of this name shows something, or any slot shows a block of this id.
     fn has(&self, name: &str) -> bool {
-        self.slots.iter().any(|(slot_name, slot)| {
-            slot.get(name).is_some_and(Block::is_shown)
-                || slot_name.as_str() == name && slot.blocks().any(Block::is_shown)
-        })
+        let named = name.parse().ok().and_then(|name: SlotName| self.slots.get(&name));
+        // What a block depends on is mostly recent.
+        named.is_some_and(|slot| slot.blocks().any(Block::is_shown))
+            || self.slots.values().rev().any(|slot| slot.get(name).is_some_and(Block::is_shown))
     }
 
     /// The names that these edits may have brought, if any block could be waiting for one.

@@ -7,7 +7,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Ledger, commit::Note, transaction::Transaction};
-use crate::{Code, Content, Fault, Id, SlotName};
+use crate::{
+    Code, Content, Fault, Id, SlotName,
+    push::{Change, Payload, Write},
+};
+
+/// Open HTML up to this size is cleaned again for each piece.
+const CHEAP_BYTES: usize = 2 << 10;
 
 /// Cleans HTML, or says why it will not.
 pub type CleanHtml = Box<dyn Fn(&str) -> Result<Cleaned, String> + Send + Sync>;
@@ -67,6 +73,17 @@ impl Transaction<'_> {
         Ok((Some(start + same).filter(|keep| *keep < length), Content::Html(html[same..].into())))
     }
 
+    /// How many bytes of the pieces that follow in a push to join to this one. Cleaning a long table
+    /// again for each row would take quadratic time, so its open part doubles between cleanings.
+    pub(super) fn html_appetite(&self, payload: &Payload) -> usize {
+        let open = html_append(payload).and_then(|(write, _)| {
+            let slot = write.slot.as_ref()?;
+            let last = || Some(&self.ledger.slots.get(slot)?.blocks().next_back()?.id);
+            self.open(slot, write.id.as_ref().or_else(last)?)
+        });
+        open.map_or(0, |open| open.source.len().saturating_sub(CHEAP_BYTES))
+    }
+
     fn open(&self, slot: &SlotName, id: &Id) -> Option<&OpenHtml> {
         let key = (slot.clone(), id.clone());
         self.open_html.get(&key).or_else(|| self.ledger.open_html.get(&key))
@@ -100,6 +117,29 @@ impl Transaction<'_> {
         }
         Ok(html)
     }
+}
+
+/// Adds `next` to `payload` if both append HTML to the same block, and it fits in `room` bytes.
+pub(super) fn join_html(payload: &mut Payload, next: &Payload, room: usize) -> bool {
+    let (Payload::Write(write), Some((next, more))) = (payload, html_append(next)) else {
+        return false;
+    };
+    let same_block = (&write.slot, &write.id) == (&next.slot, &next.id);
+    match &mut write.change {
+        Change::Append(Content::Html(source))
+            if same_block && next.depends_on.is_empty() && source.len() + more.len() <= room =>
+        {
+            source.push_str(more);
+            true
+        }
+        _ => false,
+    }
+}
+
+fn html_append(payload: &Payload) -> Option<(&Write, &str)> {
+    let Payload::Write(write) = payload else { return None };
+    let Change::Append(Content::Html(source)) = &write.change else { return None };
+    Some((write, source))
 }
 
 impl Ledger {

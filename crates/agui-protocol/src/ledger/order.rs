@@ -1,14 +1,16 @@
 //! Puts numbered frames and chunks in order, and ignores repeats.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, iter::Peekable, sync::Arc, vec};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ledger, Producer, Receipt, commit::Note, transaction::Transaction};
+use super::{Ledger, Producer, Receipt, commit::Note, html::join_html, transaction::Transaction};
 use crate::{
     Code, Fault, Id, Millis, SlotName,
     push::{self, Line},
 };
+
+type Lines<'a> = Peekable<vec::IntoIter<Line<'a>>>;
 
 /// One numbering. A producer that names its run starts afresh in each, because the frames that a
 /// Stop refuses would leave a gap in the next run.
@@ -112,11 +114,12 @@ impl Transaction<'_> {
     ) -> Result<Receipt, Fault> {
         let mut receipt = Receipt::default();
         let mut numbers = Vec::new();
-        for line in lines {
+        let mut lines = lines.into_iter().peekable();
+        while let Some(line) = lines.next() {
             let number = line.number;
             let name =
                 |fault: Fault| if fault.line.is_some() { fault } else { fault.on_line(number) };
-            let place = self.take_line(producer, line, &mut receipt).map_err(name)?;
+            let place = self.take_line(producer, line, &mut lines, &mut receipt).map_err(name)?;
             self.check_limits().map_err(name)?;
             numbers.extend(place);
         }
@@ -136,12 +139,14 @@ impl Transaction<'_> {
     fn take_line(
         &mut self,
         producer: &Producer,
-        line: Line<'_>,
+        mut line: Line<'_>,
+        rest: &mut Lines<'_>,
         receipt: &mut Receipt,
     ) -> Result<Option<(usize, u64)>, Fault> {
         let run = line.run.as_ref().or(producer.run.as_ref());
-        let Some(order) = line.order else {
+        let Some(order) = line.order.clone() else {
             let author = self.author(producer, run, &line.payload)?;
+            self.gather_html(&mut line, rest, None);
             return self.perform(producer, author, line.payload).map(|_| None);
         };
         let key = LaneKey {
@@ -162,10 +167,33 @@ impl Transaction<'_> {
                 Parked { source: line.source.into(), run: author.run, line: Some(line.number) };
             self.park(key, index, order.seq, frame)?;
         } else {
+            self.gather_html(&mut line, rest, Some(index));
             self.perform(producer, author, line.payload)?;
             self.advance(producer, index)?;
         }
         Ok(Some((index, order.seq)))
+    }
+
+    /// Joins to a piece of HTML the pieces that would apply right after it.
+    fn gather_html(&mut self, line: &mut Line<'_>, rest: &mut Lines<'_>, lane: Option<usize>) {
+        let room = self.html_appetite(&line.payload);
+        let mut lane = lane.map(|index| &mut self.lanes[index]);
+        while let Some(next) = rest.peek() {
+            let is_next = match (&line.order, &next.order, &lane) {
+                (Some(order), Some(after), Some(lane)) => {
+                    after.slot == order.slot && after.seq == lane.next + 1 && !lane.has_gap()
+                }
+                (order, after, _) => order.is_none() && after.is_none(),
+            };
+            if !(is_next
+                && next.run == line.run
+                && join_html(&mut line.payload, &next.payload, room))
+            {
+                return;
+            }
+            lane.iter_mut().for_each(|lane| lane.next += 1);
+            rest.next();
+        }
     }
 
     fn lane(&mut self, key: &LaneKey) -> usize {

@@ -1,0 +1,27 @@
+//! What the stories and the simulation share.
+
+use std::sync::Arc;
+
+use agui_protocol::{
+    Limits, SlotName,
+    ledger::{Cleaned, Rules},
+};
+
+pub fn rules(limits: Limits) -> Arc<Rules> {
+    let clean_html = Box::new(|source: &str| Ok(clean(source)));
+    Arc::new(Rules { limits, media_origins: Vec::new(), clean_html })
+}
+
+/// A cleaner for a language of one tag. Like the real one, it hides a half-written tag and closes
+/// what is open. The gateway's tests use the real one.
+pub fn clean(source: &str) -> Cleaned {
+    let half_written = source.rfind('<').filter(|start| !source[*start..].contains('>'));
+    let whole = &source[..half_written.unwrap_or(source.len())];
+    let open = whole.matches("<b>").count().saturating_sub(whole.matches("</b>").count());
+    let settled = open == 0 && half_written.is_none();
+    Cleaned { html: [whole, &"</b>".repeat(open)].concat(), settled }
+}
+
+pub fn name(slot: &str) -> SlotName {
+    slot.parse().expect("a slot name")
+}

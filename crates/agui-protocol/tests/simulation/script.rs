@@ -1,0 +1,141 @@
+//! The unbroken run: random writes to a slot, and a model of what each leaves there. The model
+//! shares no code with the ledger or the reducer.
+
+use agui_protocol::{Content, Snapshot};
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use crate::common::clean;
+
+const IDS: [&str; 3] = ["x", "y", "z"];
+/// So many values in a tool's arguments count as more than one part of a reset, and as half of the
+/// ring of a stream at rest.
+const HEAVY_VALUES: usize = 1_900;
+
+/// What a person would see of a slot: each block's id, if its writer gave one, format and text.
+pub type Look = Vec<Item>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    id: Option<String>,
+    format: &'static str,
+    text: String,
+}
+
+pub fn look(snapshot: &Snapshot) -> Look {
+    let items = snapshot.blocks.iter().filter_map(|block| {
+        let (format, text) = match &block.content {
+            Content::Plain(text) => ("text/plain", text),
+            Content::Markdown(text) => ("text/markdown", text),
+            Content::Html(text) => ("text/html", text),
+            Content::Tool(tool) => ("tool", &tool.name),
+            Content::Prompt(text) => ("prompt", text),
+            _ => return None,
+        };
+        let id = IDS.contains(&&*block.id).then(|| block.id.to_string());
+        Some(Item { id, format, text: text.clone() })
+    });
+    items.collect()
+}
+
+pub struct Script {
+    /// The blocks, with HTML as it was written.
+    blocks: Look,
+    /// Every look that the slot has, from the first write to the last.
+    pub looks: Vec<Look>,
+}
+
+impl Script {
+    pub fn new() -> Self {
+        Self { blocks: Vec::new(), looks: vec![Vec::new()] }
+    }
+
+    /// The fields of a random `slot` payload.
+    pub fn write(&mut self, rng: &mut Rng) -> Value {
+        let id = rng.choice(IDS).filter(|_| rng.bool());
+        let found =
+            id.and_then(|id| self.blocks.iter().position(|it| it.id.as_deref() == Some(id)));
+        let format = ["text/plain", "text/markdown", "text/html"][rng.usize(..3)];
+        let mut item = Item { id: id.map(Into::into), format, text: String::new() };
+        let (mut op, mut position) = ("append", None);
+        let index = match (rng.u8(..12), found) {
+            (0, _) => {
+                self.blocks.retain(|block| id.is_some() && block.id != item.id);
+                self.record();
+                return json!({ "op": "delete", "id": id });
+            }
+            (1, Some(index)) => {
+                (op, self.blocks[index]) = ("replace", item);
+                index
+            }
+            (1, None) => {
+                op = "replace";
+                self.blocks.retain(|_| id.is_some());
+                self.add(item)
+            }
+            (2 | 3, None) => {
+                let before = self.blocks.iter().position(|block| block.id.is_some());
+                (op, position) = ("insert", before.and_then(|at| self.blocks[at].id.clone()));
+                let index = before.unwrap_or(self.blocks.len());
+                self.blocks.insert(index, item);
+                index
+            }
+            (_, Some(index)) => index,
+            (_, None) => {
+                let last = self.blocks.last().filter(|last| id.is_none() && last.format != "tool");
+                item.format = last.filter(|_| rng.u8(..4) > 0).map_or(format, |last| last.format);
+                match last.is_some_and(|last| last.format == item.format) {
+                    true => self.blocks.len() - 1,
+                    false => self.add(item),
+                }
+            }
+        };
+        let block = &mut self.blocks[index];
+        let (format, content) = (block.format, piece(block, rng));
+        block.text += &content;
+        self.record();
+        json!({ "op": op, "id": id, "position": position, "format": format, "content": content })
+    }
+
+    /// The fields of a `tool` payload that is heavy for the ring, but quick to parse.
+    pub fn heavy_tool(&mut self, rng: &mut Rng) -> Value {
+        let name = word(rng);
+        self.add(Item { id: None, format: "tool", text: name.clone() });
+        self.record();
+        json!({ "kind": "tool", "name": name, "status": "done", "args": vec![0; HEAVY_VALUES] })
+    }
+
+    pub fn prompt(&mut self, rng: &mut Rng) -> Value {
+        let text = word(rng);
+        self.add(Item { id: None, format: "prompt", text: text.clone() });
+        self.record();
+        json!({ "type": "prompt", "text": text })
+    }
+
+    fn add(&mut self, item: Item) -> usize {
+        self.blocks.push(item);
+        self.blocks.len() - 1
+    }
+
+    fn record(&mut self) {
+        let mut look = self.blocks.clone();
+        for item in look.iter_mut().filter(|item| item.format == "text/html") {
+            item.text = clean(&item.text).html;
+        }
+        self.looks.push(look);
+    }
+}
+
+fn word(rng: &mut Rng) -> String {
+    format!("{}{} ", ["rain", "销售", "𠮷", "\"\n"][rng.usize(..4)], rng.u16(..))
+}
+
+/// More text for a block. HTML opens and closes elements, and stops inside their tags.
+fn piece(block: &Item, rng: &mut Rng) -> String {
+    let is_open = || block.text.matches("<b>").count() > block.text.matches("</b>").count();
+    match block.format {
+        "text/html" if block.text.ends_with('<') => if is_open() { "/b>" } else { "b>" }.into(),
+        "text/html" if rng.bool() => word(rng) + "<",
+        _ => word(rng),
+    }
+}

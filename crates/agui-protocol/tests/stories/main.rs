@@ -1,0 +1,15 @@
+//! Short stories about the ledger, the reader and the client, on simulated time.
+
+mod bad_input;
+mod blocks;
+mod client;
+#[path = "../common/mod.rs"]
+mod common;
+mod depends;
+mod garbage;
+mod harness;
+mod limits;
+mod order;
+mod reader;
+mod runs;
+mod stored_format;
