@@ -20,6 +20,10 @@ export class Program {
     this.#command = command;
   }
 
+  get pid() {
+    return this.#child.pid;
+  }
+
   async start() {
     const address = this.origin ? new URL(this.origin).host : "127.0.0.1:0";
     const { file, args = [], env } = this.#command(address, this.data);
