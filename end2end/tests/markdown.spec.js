@@ -58,6 +58,28 @@ test("after every few characters, the page is what the server would render", asy
   }
 });
 
+test("the browser's tables of entities, cases and punctuation agree with the server's", async ({
+  page,
+  show,
+  stream,
+}) => {
+  await show(ELEMENT);
+  const source = [
+    "&copy; &ngE; &semi; &amp;lt; &notit; &ampx; &nosuch; &;",
+    "«_a_» é_b_ *ไม่*ใช่ €_c_ 🫩_d_ https://a.cn/é·x",
+    "[STRAẞE σς] [^É]",
+    "[strasse ΣΣ]: https://a.cn",
+    "[^é]: note",
+  ];
+  await stream.push(append(SLOT, source.join("\n\n")), end);
+
+  const block = page.locator("[data-state=done] > .agui-markdown");
+  await expect(block).toContainText("© ≧̸ ; &lt; &notit; &ampx; &nosuch; &;");
+  await expect(block.locator("em")).toHaveText(["a", "ไม่", "c", "d"]);
+  await expect(block.getByRole("link")).toHaveText(["https://a.cn/é", "STRAẞE σς", "É"]);
+  expect(await equalsServer(page, stream)).toBe(true);
+});
+
 test("a formula becomes MathML", async ({ page, show, stream }) => {
   await show(ELEMENT);
   await pushAndPaint(page, stream, append(SLOT, "Half is $\\frac{1}"));

@@ -1,8 +1,6 @@
 //! Names for what a block can wait for: a typeset snippet, a definition, the end of the stream.
 
-use unicase::UniCase;
-
-use super::SnippetKind;
+use super::{SnippetKind, unicode};
 
 /// Stands for whether the text is streaming. No hash is this large.
 pub const STREAMING: u64 = u64::MAX;
@@ -23,10 +21,11 @@ pub fn footnote(label: &str) -> u64 {
     hash(&["footnote", &normalize(label)])
 }
 
-/// Labels match whatever their case and spacing. Backslashes go because `inline` adds some.
+/// Labels match whatever their case and spacing.
 fn normalize(label: &str) -> String {
-    let words: Vec<_> = label.split_whitespace().collect();
-    UniCase::new(words.join(" ").replace('\\', "")).to_folded_case()
+    let mut words = String::new();
+    label.split_whitespace().for_each(|word| words.extend([word, " "]));
+    unicode::fold_case(&words)
 }
 
 /// FNV-1a, folded to the 53 bits that JSON carries. Keys are stored, so this must never change.

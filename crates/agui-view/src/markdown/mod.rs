@@ -1,21 +1,27 @@
 //! Markdown that is rendered as it streams.
 //!
-//! pulldown-cmark cannot resume, so `blocks` follows the block structure a line at a time, into a
-//! `tree` whose leaves are short. `inline` parses a leaf with pulldown-cmark, and `view` renders
-//! only the blocks that changed. A token therefore costs the same wherever it falls.
+//! `blocks` follows the block structure a line at a time, into a `tree` whose leaves are short.
+//! `inline` parses a leaf, and `view` renders only the blocks that changed. A token therefore costs
+//! the same wherever it falls.
 
 mod blocks;
 mod inline;
 mod key;
+mod once;
 mod snippet;
 mod tree;
+mod unicode;
 mod view;
 
 use std::sync::Arc;
 
+pub use once::{is_inline, render};
 pub use snippet::{Scanner, Snippet, SnippetKind};
 
 use crate::{Settings, markup::Node};
+
+/// The white space within a line.
+const SPACE: [char; 2] = [' ', '\t'];
 
 /// Renders one block of Markdown as it grows.
 ///

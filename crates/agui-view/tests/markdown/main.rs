@@ -3,6 +3,8 @@
 mod cases;
 mod cost;
 mod generate;
+mod inlines;
+mod once;
 mod properties;
 mod reference;
 mod snippets;

@@ -33,6 +33,7 @@ fn marks_in_ranges_products_and_names_stay() {
     {
         assert_eq!(outline(&render(source, false)), format!("p({source})"));
     }
+    assert_outlines(false, &[("**2*3*4** *a*b", "p(strong(2*3*4) em(a)b)")]);
 }
 
 #[test]
@@ -97,7 +98,6 @@ fn raw_html_is_text_and_hides_no_markdown() {
             ("<div>\n**a**\n</div>", "p(<div> strong(a) </div>)"),
             ("<script>a</script> <!-- b -->", "p(<script>a</script> <!-- b -->)"),
             ("Vec<std::string> <javascript:a>", "p(Vec<std::string> <javascript:a>)"),
-            ("a \u{2e3b}0\u{2e3b} `b` \u{2029}", "p(a \u{2e3b}0\u{2e3b} code(b) \u{2029})"),
         ],
     );
 }

@@ -2,15 +2,10 @@
 
 use std::collections::HashMap;
 
-use pulldown_cmark::Parser;
-
-use crate::markdown::key;
-
-#[derive(Clone, Default, PartialEq)]
-pub struct Target {
-    pub url: String,
-    pub title: String,
-}
+use crate::markdown::{
+    inline::{self, Target},
+    key,
+};
 
 #[derive(Default)]
 pub struct Definitions {
@@ -77,14 +72,9 @@ impl Definitions {
 }
 
 fn parse(source: &str) -> Option<(u64, Target)> {
-    if !source.starts_with('[') || !source.contains("]:") {
-        return None;
-    }
-    let parser = Parser::new(source);
-    let (label, definition) = parser.reference_definitions().iter().next()?;
-    let url = definition.dest.to_string();
-    let title = definition.title.as_deref().unwrap_or_default().to_owned();
+    let (label, target) = inline::definition(source)?;
+    let url = &target.url;
     // Chinese has no spaces, so CommonMark takes "[1]: 年度报告" for a definition, and hides it.
     let is_address = url.starts_with(|c: char| c.is_ascii()) && url.contains(['/', '.', ':', '#']);
-    is_address.then(|| (key::link(label), Target { url, title }))
+    is_address.then(|| (key::link(label), target))
 }

@@ -2,11 +2,11 @@
 
 use super::{
     Document, End, Leaf,
-    line::{CODE_INDENT, Line, SPACE},
+    line::{CODE_INDENT, Line},
     markers,
 };
 use crate::markdown::{
-    inline,
+    SPACE, inline,
     tree::{Id, Kind},
 };
 

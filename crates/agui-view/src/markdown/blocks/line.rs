@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-pub const SPACE: [char; 2] = [' ', '\t'];
+use crate::markdown::SPACE;
 
 /// This much indentation makes a line code.
 pub const CODE_INDENT: usize = 4;

@@ -1,7 +1,6 @@
 //! Recognises the marks that begin blocks. Each function takes a line without its indentation.
 
-use super::line::SPACE;
-use crate::markdown::{inline::footnote_label, tree::Alert};
+use crate::markdown::{SPACE, inline::footnote_label, tree::Alert};
 
 #[derive(Clone, Copy)]
 pub struct Fence {

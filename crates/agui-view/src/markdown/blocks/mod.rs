@@ -13,8 +13,9 @@ mod table;
 
 use std::borrow::Cow;
 
-pub use definitions::{Definitions, Target};
+pub use definitions::Definitions;
 use markers::Fence;
+pub use markers::list_marker;
 use table::Table;
 
 use super::tree::{Id, Tree};

@@ -2,11 +2,11 @@
 
 use super::{
     Container, Document, End, Leaf,
-    line::{CODE_INDENT, Line, SPACE},
+    line::{CODE_INDENT, Line},
     markers::{self, Fence, ListMarker},
 };
 use crate::markdown::{
-    inline, key,
+    SPACE, inline, key,
     tree::{Id, Kind, ROOT},
 };
 

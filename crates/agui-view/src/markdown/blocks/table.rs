@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Document, End, Leaf, line::SPACE};
-use crate::markdown::tree::{Id, Kind};
+use super::{Document, End, Leaf};
+use crate::markdown::{
+    SPACE,
+    tree::{Id, Kind},
+};
 
 /// How many rows share a `tbody`.
 const BODY: usize = 64;

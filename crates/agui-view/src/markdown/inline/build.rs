@@ -1,19 +1,16 @@
-//! Turns the parser's events for a run of inline text into nodes.
-
-use std::cell::RefCell;
-
-use pulldown_cmark::{BrokenLink, Event, Options, Parser, Tag};
+//! Turns the tokens of a run of inline text into nodes.
 
 use super::{
-    adapt::{ATOM, Adapter, Atom, GAP},
     address,
+    parse::{Kind, Marks, Parser},
+    target::Target,
 };
 use crate::{
     markdown::{key, view::Lookup},
     markup::{Element, Node, el},
 };
 
-/// Emphasis nested deeper than this adds no element, so that no input can overflow the stack.
+/// Syntax nested deeper than this adds no element, so that no input can overflow the stack.
 const MAX_DEPTH: usize = 16;
 
 /// Renders `text`, which follows the character `after`. If it is `growing`, its end is repaired.
@@ -23,99 +20,80 @@ pub fn render(
     growing: bool,
     lookup: &mut Lookup<'_>,
 ) -> Vec<Node> {
-    let mut adapter = Adapter::new(text, after, growing);
-    let adapted = adapter.finish();
-    let atoms = Atoms(&adapter.atoms);
-    let lookup = RefCell::new(lookup);
+    let mut parser = Parser::new(text, after, growing);
+    parser.finish(&mut |label| lookup.definition(key::link(label)).cloned());
     let mut builder =
-        Builder { atoms, current: el("span"), outer: Vec::new(), text: String::new(), image: None };
-
-    if adapted.contains(['*', '_', '~', '[', '&', '\\']) {
-        let resolve = |link: BrokenLink<'_>| {
-            let target =
-                lookup.borrow_mut().definition(key::link(&atoms.restore(&link.reference)))?;
-            Some((target.url.clone().into(), target.title.clone().into()))
-        };
-        let options = Options::ENABLE_STRIKETHROUGH;
-        for event in Parser::new_with_broken_link_callback(&adapted, options, Some(resolve)) {
-            builder.event(event, &mut lookup.borrow_mut());
-        }
-    } else {
-        builder.adapted_text(&adapted, &mut lookup.borrow_mut());
+        Builder { current: el("span"), outer: Vec::new(), text: String::new(), image: None };
+    let mut at = 0;
+    for token in &parser.tokens {
+        builder.text.push_str(&text[at..token.start]);
+        builder.token(&token.kind, &text[token.start..token.end], &parser.runs, lookup);
+        at = token.end;
+    }
+    builder.text.push_str(&parser.read()[at..]);
+    while !builder.outer.is_empty() {
+        builder.end(lookup);
     }
     builder.flush();
     builder.current.children
 }
 
-#[derive(Clone, Copy)]
-struct Atoms<'a>(&'a [(Atom<'a>, &'a str)]);
-
-impl<'a> Atoms<'a> {
-    /// Splits adapted text into its atoms and the text between them, each with its source.
-    fn split(self, text: &'a str, each: &mut dyn FnMut(Atom<'a>, &'a str)) {
-        for (index, part) in text.split(ATOM).enumerate() {
-            let atom =
-                part.parse().ok().filter(|_| index % 2 == 1).and_then(|n: usize| self.0.get(n));
-            match atom {
-                Some(&(atom, source)) => each(atom, source),
-                None => part.split(GAP).for_each(|text| each(Atom::Text, text)),
-            }
-        }
-    }
-
-    fn restore(self, text: &'a str) -> String {
-        let mut restored = String::new();
-        self.split(text, &mut |_, source| restored.push_str(source));
-        restored
-    }
-}
-
 struct Builder<'a> {
-    atoms: Atoms<'a>,
     current: Element,
-    /// For each open tag, the element around it, or `None` if the tag made no element.
+    /// For each open emphasis, link or image, the element around it, or `None` if it made none.
     outer: Vec<Option<Element>>,
     /// Text for the current element, gathered so that it becomes one node.
     text: String,
-    image: Option<Image>,
+    /// The image whose description is being read, and its depth.
+    image: Option<(&'a Target, usize)>,
 }
 
-/// An image whose description is being read.
-struct Image {
-    url: String,
-    title: String,
-    depth: usize,
-}
-
-impl Builder<'_> {
-    fn event(&mut self, event: Event<'_>, lookup: &mut Lookup<'_>) {
-        match event {
-            Event::Start(tag) => self.start(tag),
-            Event::End(_) => self.end(lookup),
-            Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) => {
-                self.adapted_text(&text, lookup);
+impl<'a> Builder<'a> {
+    fn token(&mut self, kind: &'a Kind<'_>, source: &str, runs: &[Marks], lookup: &mut Lookup<'_>) {
+        let in_image = self.image.is_some();
+        match kind {
+            Kind::Source => self.text.push_str(source),
+            Kind::Nothing => {}
+            Kind::Space => self.text.push(' '),
+            Kind::Text(text) => self.text.push_str(text),
+            Kind::Marks(run) => {
+                let Marks { closes, left, opens, .. } = &runs[*run];
+                (0..*closes).for_each(|_| self.end(lookup));
+                self.text.push_str(&source[..*left]);
+                opens.iter().rev().for_each(|tag| self.start(Some(el(tag))));
             }
-            _ => {}
+            Kind::Link(Target { url, title }) => self.start(self.link(url, title)),
+            Kind::Image(target) => {
+                if !in_image {
+                    self.flush();
+                    self.image = Some((target, self.outer.len()));
+                }
+                self.start(None);
+            }
+            Kind::End => self.end(lookup),
+            // A description is plain text.
+            Kind::Break if in_image => self.text.push(' '),
+            Kind::Code(text) | Kind::Address { address: text, .. } if in_image => {
+                self.text.push_str(text);
+            }
+            _ if in_image => self.text.push_str(source),
+            Kind::Break => self.push(el("br")),
+            Kind::Code(code) => self.push(code_span(code)),
+            Kind::Formula(formula) => {
+                self.push(lookup.inline_formula(formula.tex, formula.display, formula.closed));
+            }
+            Kind::Address { scheme, address } => {
+                self.push_link(&[*scheme, address].concat(), "", address);
+            }
+            Kind::Footnote(label) => match lookup.footnote_reference(label, self.in_link()) {
+                Some(reference) => self.push(reference),
+                None => self.text.push_str(source),
+            },
         }
     }
 
-    fn start(&mut self, tag: Tag<'_>) {
-        let element = match tag {
-            _ if self.image.is_some() || self.outer.len() > MAX_DEPTH => None,
-            Tag::Emphasis => Some(el("em")),
-            Tag::Strong => Some(el("strong")),
-            Tag::Strikethrough => Some(el("del")),
-            Tag::Link { dest_url, title, .. } => {
-                self.link(&self.atoms.restore(&dest_url), &self.atoms.restore(&title))
-            }
-            Tag::Image { dest_url, title, .. } => {
-                self.flush();
-                let (url, title) = (self.atoms.restore(&dest_url), self.atoms.restore(&title));
-                self.image = Some(Image { url, title, depth: self.outer.len() });
-                None
-            }
-            _ => None,
-        };
+    fn start(&mut self, element: Option<Element>) {
+        let element = element.filter(|_| self.image.is_none() && self.outer.len() <= MAX_DEPTH);
         let outer = element.map(|element| {
             self.flush();
             std::mem::replace(&mut self.current, element)
@@ -128,60 +106,32 @@ impl Builder<'_> {
             self.flush();
             let finished = std::mem::replace(&mut self.current, outer);
             self.push(finished);
-        } else if let Some(image) = self.image.take_if(|image| image.depth == self.outer.len()) {
+        } else if let Some((image, _)) = self.image.take_if(|(_, at)| *at == self.outer.len()) {
             self.finish_image(image, lookup);
         }
     }
 
-    fn finish_image(&mut self, Image { url, title, .. }: Image, lookup: &Lookup<'_>) {
+    fn finish_image(&mut self, Target { url, title }: &Target, lookup: &Lookup<'_>) {
         let (alt, settings) = (std::mem::take(&mut self.text), lookup.cx.settings);
-        if settings.media.allows(&url) {
+        if settings.media.allows(url) {
             let image = el("img").attr("loading", "lazy").attr("referrerpolicy", "no-referrer");
-            let title = Some(title).filter(|title| !title.is_empty());
-            self.push(image.attr("src", url).attr("alt", alt).attr_if("title", title));
+            self.push(titled(image.attr("src", url.as_str()).attr("alt", alt), title));
         } else {
             let words =
                 if alt.is_empty() { settings.language.pick("Image", "图片") } else { &alt };
-            self.push_link(&url, &title, words);
+            self.push_link(url, title, words);
         }
     }
 
-    fn adapted_text(&mut self, text: &str, lookup: &mut Lookup<'_>) {
-        let atoms = self.atoms;
-        atoms.split(text, &mut |atom, source| match atom {
-            Atom::Code(code) if self.image.is_some() => self.text.push_str(code),
-            _ if self.image.is_some() => self.text.push_str(source),
-            Atom::Text => self.text.push_str(source),
-            Atom::Break => self.push(el("br")),
-            Atom::Code(code) => self.push(code_span(code)),
-            Atom::Formula(formula) => {
-                self.push(lookup.inline_formula(formula.tex, formula.display, formula.closed));
-            }
-            Atom::Address { scheme, address } => {
-                self.push_link(&[scheme, address].concat(), "", address);
-            }
-            Atom::Footnote(label) => match lookup.footnote_reference(label, self.in_link()) {
-                Some(reference) => self.push(reference),
-                None => self.text.push_str(source),
-            },
-        });
-    }
-
     fn in_link(&self) -> bool {
-        self.outer
-            .iter()
-            .take(MAX_DEPTH + 1)
-            .flatten()
-            .chain([&self.current])
-            .any(|open| open.tag == "a")
+        let mut outer = self.outer.iter().take(MAX_DEPTH + 1).flatten();
+        self.current.tag == "a" || outer.any(|open| open.tag == "a")
     }
 
     /// An empty link, if `url` is safe and HTML allows a link here.
     fn link(&self, url: &str, title: &str) -> Option<Element> {
         (address::is_safe(url) && !self.in_link()).then(|| {
-            el("a")
-                .attr("href", url)
-                .attr_if("title", Some(title).filter(|title| !title.is_empty()))
+            titled(el("a").attr("href", url), title)
                 .attr("target", "_blank")
                 .attr("rel", "noopener noreferrer nofollow")
         })
@@ -205,6 +155,10 @@ impl Builder<'_> {
             self.text.clear();
         }
     }
+}
+
+fn titled(element: Element, title: &str) -> Element {
+    element.attr_if("title", Some(title).filter(|title| !title.is_empty()))
 }
 
 fn code_span(source: &str) -> Element {

@@ -1,14 +1,19 @@
 //! Inline text: emphasis, links, code and formulas.
 
-mod adapt;
 mod address;
 mod build;
 mod cjk;
+mod escape;
 mod formula;
+mod parse;
+mod target;
 
-use adapt::{Adapter, Atom};
 pub use build::render;
 use formula::Formula;
+use parse::{Kind, Parser, Token};
+pub use target::{Target, definition};
+
+use super::unicode::is_word;
 
 /// A run ends at the first sentence end after this many bytes. Failing that, it ends between words
 /// after twice as many, and anywhere after four times as many.
@@ -20,17 +25,17 @@ pub fn cut(text: &str) -> Option<usize> {
     if text.len() <= RUN {
         return None;
     }
-    let mut adapter = Adapter::new(text, None, true);
+    let mut parser = Parser::new(text, None, true);
     // A line with a pipe may turn out to be the header of a table, so it has to stay whole.
     let mut has_pipe = false;
-    while adapter.step() {
-        let read = adapter.read();
-        let (previous, next) = (read.chars().next_back()?, adapter.rest.chars().next()?);
+    while parser.step(&mut |_| None) {
+        let read = parser.read();
+        let (previous, next) = (read.chars().next_back()?, parser.rest().chars().next()?);
         has_pipe = (has_pipe || previous == '|') && next != '\n';
-        if read.len() < RUN || has_pipe || previous.is_whitespace() || adapter.is_pending() {
+        if read.len() < RUN || has_pipe || previous.is_whitespace() || parser.is_pending() {
             continue;
         }
-        let ends_word = next == ' ' || (cjk::is_cjk(previous) && next.is_alphanumeric());
+        let ends_word = next == ' ' || (cjk::is_cjk(previous) && is_word(next));
         let ends_sentence = next == '\n' || (ends_word && ".!?。！？".contains(previous));
         let is_neutral = ![previous, next].iter().any(|c| "*_~]$".contains(*c));
         if (ends_sentence && !"*_~".contains(previous))
@@ -51,14 +56,17 @@ pub fn continues_formula(text: &str, line: &str) -> bool {
     }
     // A formula with nothing in it yet is held back, so give it something.
     let text = [text, " x"].concat();
-    let mut adapter = Adapter::new(&text, None, true);
-    adapter.finish();
-    let Some((Atom::Formula(Formula { display: true, closed: false, .. }), source)) =
-        adapter.atoms.last()
+    let mut parser = Parser::new(&text, None, true);
+    parser.finish(&mut |_| None);
+    let Some(&Token {
+        start,
+        kind: Kind::Formula(Formula { display: true, closed: false, .. }),
+        ..
+    }) = parser.tokens.last()
     else {
         return false;
     };
-    let before = text.strip_suffix(source).unwrap_or_default();
+    let before = &text[..start];
     before.is_empty() || before.ends_with('\n') || line.starts_with("$$")
 }
 

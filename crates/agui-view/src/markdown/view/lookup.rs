@@ -5,10 +5,7 @@ use std::sync::Arc;
 use super::{View, elements};
 use crate::{
     markdown::{
-        Context, Snippet, SnippetKind,
-        blocks::{Definitions, Target},
-        key,
-        tree::Id,
+        Context, Snippet, SnippetKind, blocks::Definitions, inline::Target, key, tree::Id, unicode,
     },
     markup::{Element, Node, el},
 };
@@ -65,6 +62,6 @@ impl<'a> Lookup<'a> {
         }
         // Footnotes come last, so a mark is taken on trust until then. "[^a-z]" is a pattern.
         self.depend_on(key::STREAMING);
-        (self.cx.streaming && label.chars().all(char::is_alphanumeric)).then(|| mark.text(label))
+        (self.cx.streaming && label.chars().all(unicode::is_word)).then(|| mark.text(label))
     }
 }
