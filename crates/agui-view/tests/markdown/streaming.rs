@@ -16,6 +16,7 @@ fn open_syntax_shows_as_if_it_were_closed() {
             ("a ~~b~", "p(a del(b))"),
             ("a `b *c", "p(a code(b *c))"),
             ("a **[", "p(a)"),
+            ("**[0, 1)** [a *b* c", "p(strong([0, 1)) a em(b) c)"),
             ("a \\(x_1 *", "p(a math(code(x_1 *)))"),
             ("```py\na\n``", "pre(code(a\n))"),
             ("12*7 rows[0 *.rs $9 a", "p(12*7 rows[0 *.rs $9 a)"),

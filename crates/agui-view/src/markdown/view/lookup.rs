@@ -21,7 +21,10 @@ pub struct Lookup<'a> {
 
 impl<'a> Lookup<'a> {
     fn depend_on(&mut self, key: u64) {
-        self.view.dependents.entry(key).or_default().insert(self.block);
+        let blocks = self.view.dependents.entry(key).or_default();
+        if let Err(at) = blocks.binary_search(&self.block) {
+            blocks.insert(at, self.block);
+        }
     }
 
     pub fn definition(&mut self, key: u64) -> Option<&'a Target> {

@@ -3,10 +3,7 @@
 mod elements;
 mod lookup;
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-};
+use std::{collections::HashMap, sync::Arc};
 
 pub use lookup::Lookup;
 
@@ -26,8 +23,8 @@ const LONGEST_HEADER: usize = 2048;
 pub struct View {
     typeset: HashMap<u64, Arc<str>>,
     typeset_len: usize,
-    /// The blocks that looked up each key, found or not.
-    dependents: HashMap<u64, HashSet<Id>>,
+    /// The blocks that looked up each key, found or not, in order.
+    dependents: HashMap<u64, Vec<Id>>,
     streaming: bool,
     tip: Option<Tip>,
 }

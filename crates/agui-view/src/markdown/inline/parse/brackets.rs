@@ -92,11 +92,18 @@ impl Parser<'_> {
 
     /// Gives up on the open brackets. While the text grows, a likely link shows only its words.
     pub(super) fn abandon_brackets(&mut self) {
-        while let Some(bracket) = self.brackets.pop() {
-            if self.growing && bracket.is_likely_link {
-                self.tokens[bracket.token].kind = Kind::Nothing;
+        let mut brackets = std::mem::take(&mut self.brackets);
+        self.pair_marks();
+        // Emphasis that ends after a bracket and begins before it, as in "**[0, 1)**", rules it out.
+        let mut crossing = 0;
+        for (index, token) in self.tokens.iter_mut().enumerate().rev() {
+            if let Kind::Marks(run) = token.kind {
+                crossing = crossing + self.runs[run].closes - self.runs[run].opens.len();
+            }
+            let bracket = brackets.pop_if(|bracket| bracket.token == index);
+            if self.growing && crossing == 0 && bracket.is_some_and(|it| it.is_likely_link) {
+                token.kind = Kind::Nothing;
             }
         }
-        self.pair_marks();
     }
 }
