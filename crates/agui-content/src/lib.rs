@@ -1,4 +1,4 @@
-//! Cleans HTML, highlights code and typesets formulas for agui's gateway.
+//! Cleans HTML, highlights code, typesets formulas and checks schemas for agui's gateway.
 //!
 //! The libraries that do this work are too large to send to a browser, so the gateway runs them
 //! and pages receive the result. Every input is untrusted, and every output is safe to put in a
@@ -8,7 +8,11 @@
 mod highlight;
 mod html;
 mod math;
+mod pattern;
+mod schema;
 
 pub use highlight::highlight;
 pub use html::{Cleaned, HtmlError, clean_html};
 pub use math::mathml;
+pub use pattern::{check_pattern, matches};
+pub use schema::{Problem, Schema};
