@@ -4,7 +4,7 @@
 use std::pin::Pin;
 
 use agui_protocol::{Fault, Millis};
-use js_sys::{Function, JSON, Object, Promise, Reflect};
+use js_sys::{Array, Function, JSON, Object, Promise, Reflect};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{CustomEvent, CustomEventInit, Document, Element, EventTarget, Performance, Window};
@@ -45,6 +45,11 @@ pub fn get(target: &JsValue, name: &str) -> JsValue {
 
 pub fn set(target: &JsValue, name: &str, value: &JsValue) {
     let _ = Reflect::set(target, &name.into(), value);
+}
+
+/// Calls a method.
+pub fn call(target: &JsValue, method: &str, arguments: &[&JsValue]) -> Outcome {
+    get(target, method).unchecked_ref::<Function>().apply(target, &Array::from_iter(arguments))
 }
 
 pub fn object(entries: &[(&str, &JsValue)]) -> JsValue {
@@ -105,6 +110,11 @@ pub fn create(tag: &str) -> Element {
 
 pub fn find(within: &Element, selector: &str) -> Option<Element> {
     within.query_selector(selector).ok()?
+}
+
+pub fn find_all(within: &Element, selector: &str) -> Vec<Element> {
+    let Ok(found) = within.query_selector_all(selector) else { return Vec::new() };
+    (0..found.length()).filter_map(|at| Some(found.item(at)?.unchecked_into())).collect()
 }
 
 pub fn closest(element: &Element, selector: &str) -> Option<Element> {

@@ -6,6 +6,7 @@
 //!  inputs out    per slot   tree to tree
 //! ```
 //!
+//! `widget` brings the user's gestures to forms, components and surfaces.
 //! `page` holds what a page has once: listeners for forms and copy buttons, notices and scrolling.
 //!
 //! Listeners of the host may call back in, so no `RefCell` is held while an event is dispatched,
@@ -18,6 +19,7 @@ mod element;
 mod handle;
 mod js;
 mod page;
+mod widget;
 
 use std::cell::Cell;
 
@@ -34,7 +36,9 @@ thread_local! {
 pub fn start() {
     if js::get(&js::window(), "agui").is_undefined() {
         let connect = js::function(|options, _| handle::connect(&options, &JsValue::UNDEFINED));
-        js::set(&js::window(), "agui", &js::object(&[("connect", &connect)]));
+        let register = js::function(|name, it| widget::component::register(&name, &it));
+        let agui = js::object(&[("connect", &connect), ("registerComponent", &register)]);
+        js::set(&js::window(), "agui", &agui);
         install();
     }
 }
@@ -45,6 +49,16 @@ pub fn connect(options: Options) -> Connection {
     // If another bundle owns the elements, only a connection of its own can feed them.
     let foreign = (!INSTALLED.get()).then(|| handle::connect_foreign(&options));
     Connection::open(options, foreign)
+}
+
+/// Calls [`start`], and then `agui.registerComponent`.
+///
+/// # Errors
+/// If the catalog has a component of this name already.
+pub fn register_component(name: &str, renderer: &JsValue) -> Result<(), JsValue> {
+    start();
+    let agui = js::get(&js::window(), "agui");
+    js::call(&agui, "registerComponent", &[&name.into(), renderer]).map(drop)
 }
 
 fn install() {
@@ -67,5 +81,10 @@ mod standalone {
     #[wasm_bindgen]
     pub fn connect(options: &JsValue, handle: &JsValue) -> Result<JsValue, JsValue> {
         super::handle::connect(options, handle)
+    }
+
+    #[wasm_bindgen(js_name = registerComponent)]
+    pub fn register_component(name: &JsValue, renderer: &JsValue) -> Result<JsValue, JsValue> {
+        super::widget::component::register(name, renderer)
     }
 }

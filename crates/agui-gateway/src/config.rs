@@ -27,6 +27,10 @@ pub struct Config {
     #[arg(long, env = "AGUI_ALLOW_MEDIA", value_name = "ORIGIN", value_delimiter = ',')]
     pub allow_media: Vec<Origin>,
 
+    /// A JSON file that lists the components that pages register
+    #[arg(long, env = "AGUI_CATALOG", value_name = "FILE")]
+    pub catalog: Option<PathBuf>,
+
     /// Delete streams that nothing has been written to for this long, such as `30d` [default: never]
     #[arg(long, env = "AGUI_RETENTION", value_name = "TIME", value_parser = humantime::parse_duration)]
     pub retention: Option<Duration>,
@@ -45,6 +49,7 @@ impl Config {
             secret: None,
             allow_origin: Vec::new(),
             allow_media: Vec::new(),
+            catalog: None,
             retention: None,
             limits: Limits::default(),
         }

@@ -3,17 +3,18 @@
 use std::{error::Error, path::PathBuf, sync::Arc};
 
 use agui_protocol::{
-    Code, Fault, Limits, SlotName,
+    Code, Component, Fault, Limits, SlotName,
     ledger::{Cleaned, Rules},
 };
-use agui_view::MediaPolicy;
+use agui_view::{MediaPolicy, catalog::Declaration};
 use axum::http::request::Parts;
 use futures_util::FutureExt;
 
 use crate::{
-    Agent, Config,
+    Agent, Catalog, Config,
     access::{Guard, Identify, Signer, prefix_of},
     agent::Agents,
+    catalog,
     hub::Hub,
     store::Store,
     stream::Stream,
@@ -31,6 +32,7 @@ pub struct Gateway {
 pub struct Builder {
     config: Config,
     agents: Agents,
+    components: Vec<Declaration>,
     identify: Option<Identify>,
 }
 
@@ -46,9 +48,9 @@ pub enum OpenError {
         /// What stood in the way.
         cause: Box<dyn Error + Send + Sync>,
     },
-    /// An agent's domain is not a valid one.
+    /// An agent's domain or a component of the catalog is not valid.
     #[error(transparent)]
-    Agent(#[from] Fault),
+    Invalid(#[from] Fault),
     /// The system refused a thread or random numbers, or no Tokio runtime is running.
     #[error(transparent)]
     System(#[from] std::io::Error),
@@ -57,12 +59,17 @@ pub enum OpenError {
 impl Gateway {
     /// Starts to set up a gateway.
     pub fn builder(config: Config) -> Builder {
-        Builder { config, agents: Agents::default(), identify: None }
+        Builder { config, agents: Agents::default(), components: Vec::new(), identify: None }
     }
 
     /// The origins that agents' images may load from, for a page's Content Security Policy.
     pub fn media_origins(&self) -> &[String] {
         &self.hub.rules.media_origins
+    }
+
+    /// The components that agents may name.
+    pub fn catalog(&self) -> &Catalog {
+        &self.hub.catalog
     }
 
     /// Disconnects all readers, cancels all runs and releases the store. A process that is about to
@@ -107,6 +114,12 @@ impl Builder {
         self
     }
 
+    /// Adds the application's own components to the catalog.
+    pub fn components(mut self, components: impl IntoIterator<Item = Declaration>) -> Self {
+        self.components.extend(components);
+        self
+    }
+
     /// Makes streams belong to the app's own users, in place of visitors known by a cookie. The
     /// hook gives a lasting id for the user who made a request, or `None` to refuse it.
     ///
@@ -130,17 +143,22 @@ impl Builder {
     /// Opens the store and starts the gateway. Call it within a Tokio runtime.
     ///
     /// # Errors
-    /// If the store is in use, unreadable or from a newer release, or an agent's domain is invalid.
+    /// If the store is in use, unreadable or from a newer release, or a domain or component is invalid.
     pub fn open(self) -> Result<Gateway, OpenError> {
-        let Self { config, agents, identify } = self;
+        let Self { config, agents, mut components, identify } = self;
         agents.domains().try_for_each(|domain| SlotName::transcript(domain).map(drop))?;
+        if let Some(file) = &config.catalog {
+            components.extend(catalog::read_file(file)?);
+        }
+        let catalog = Arc::new(Catalog::new(components)?);
 
         let mut new_key = [0; 32];
         getrandom::fill(&mut new_key).map_err(|error| std::io::Error::other(error.to_string()))?;
         let (store, key) = Store::open(&config.data, new_key).map_err(|cause| {
             OpenError::Store { folder: config.data.clone(), cause: cause.into() }
         })?;
-        let hub = Hub::start(store, rules(&config), agents, config.retention)?;
+        let hub =
+            Hub::start(store, rules(&config, catalog.clone()), catalog, agents, config.retention)?;
 
         let signer = Signer::new(key);
         let secret = config.secret.as_deref().map(str::trim).filter(|secret| !secret.is_empty());
@@ -150,12 +168,18 @@ impl Builder {
     }
 }
 
-fn rules(config: &Config) -> Rules {
+fn rules(config: &Config, catalog: Arc<Catalog>) -> Rules {
     let media_origins: Vec<_> = config.allow_media.iter().map(ToString::to_string).collect();
     let media = MediaPolicy { origins: media_origins.clone() };
     let clean_html = move |source: &str| match agui_content::clean_html(source, &media) {
         Ok(cleaned) => Ok(Cleaned { html: cleaned.html, settled: cleaned.settled }),
         Err(error) => Err(error.to_string()),
     };
-    Rules { limits: config.limits.clone(), media_origins, clean_html: Box::new(clean_html) }
+    let check = move |old: Option<&Component>, new: &Component| catalog.judge(old, new);
+    Rules {
+        limits: config.limits.clone(),
+        media_origins,
+        clean_html: Box::new(clean_html),
+        check_component: Box::new(check),
+    }
 }

@@ -18,6 +18,7 @@ use tokio::{
 };
 
 use crate::{
+    Catalog,
     agent::{self, Agents},
     committer, now,
     store::{Store, StoreError},
@@ -33,12 +34,15 @@ type Cell = Arc<OnceCell<Arc<Stream>>>;
 
 pub(crate) struct Hub {
     pub rules: Arc<Rules>,
+    pub catalog: Arc<Catalog>,
     pub agents: Agents,
     pub runtime: Handle,
     /// Keeps highlighting from taking every core.
     pub typesetting: Arc<Semaphore>,
     /// Bounds the memory that parsing takes, which is several times the size of a push.
     pub large_pushes: Semaphore,
+    /// Widgets hold a blocking thread while they wait for another, so they must not take them all.
+    pub widgets: Semaphore,
     store: Mutex<Store>,
     /// A cell for each stream, so that a crowd that returns after a restart loads it once.
     streams: Mutex<HashMap<Id, Cell>>,
@@ -49,6 +53,7 @@ impl Hub {
     pub fn start(
         store: Store,
         rules: Rules,
+        catalog: Arc<Catalog>,
         agents: Agents,
         retention: Option<Duration>,
     ) -> io::Result<Arc<Self>> {
@@ -56,10 +61,12 @@ impl Hub {
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let hub = Arc::new(Self {
             rules: Arc::new(rules),
+            catalog,
             agents,
             runtime: Handle::try_current().map_err(io::Error::other)?,
             typesetting: Arc::new(Semaphore::new(cores.div_ceil(2))),
             large_pushes: Semaphore::new(cores),
+            widgets: Semaphore::new(64),
             store: Mutex::new(store),
             streams: Mutex::default(),
             committer,

@@ -21,6 +21,7 @@
 
 mod access;
 mod agent;
+mod catalog;
 mod committer;
 mod config;
 mod edge;
@@ -34,9 +35,14 @@ mod subscription;
 mod typeset;
 
 pub use agui_protocol::{Code, Fault, Limits};
+pub use agui_view::catalog::Declaration;
 
 pub use self::{
-    agent::{Agent, AgentError, Prompt, SlotHandle, ToolCall, Ui, UserEvent},
+    agent::{
+        Agent, AgentError, ComponentHandle, DataQuery, Prompt, Rows, SlotHandle, Sort, ToolCall,
+        Ui, UserEvent,
+    },
+    catalog::Catalog,
     config::{Config, Origin},
     gateway::{Builder, Gateway, OpenError},
     http::{serve, with_page},

@@ -7,7 +7,9 @@ use std::sync::{
 };
 
 use agui_protocol::{Code, Fault, Id, Millis, Reader, SlotName, ledger::Ledger};
+use indexmap::IndexMap;
 use serde::Serialize;
+use serde_json::Value;
 use slab::Slab;
 use tokio::sync::watch;
 
@@ -30,6 +32,9 @@ pub(crate) struct State {
     pub handlers: Handlers,
     pub inputs: Rate,
     pub pushes: Rate,
+    pub fetches: Rate,
+    /// What a browser with no script has left in widgets, for the page that it loads next.
+    pub drafts: IndexMap<String, Value>,
     pub last_used: Millis,
     /// Whether it is in the committer's queue.
     pub queued: bool,
@@ -58,6 +63,8 @@ impl Stream {
             handlers: Handlers::default(),
             inputs: Rate::default(),
             pushes: Rate::default(),
+            fetches: Rate::default(),
+            drafts: IndexMap::new(),
             last_used: now(),
             queued: false,
         };

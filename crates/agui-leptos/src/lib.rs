@@ -26,6 +26,7 @@
 //! assert!(html.starts_with(r#"<agui-slot name="chat:transcript:main">Ask me anything."#));
 //! ```
 
+mod components;
 mod context;
 mod form;
 mod head;
@@ -36,6 +37,7 @@ mod slot;
 
 pub use agui_protocol::client::Status;
 pub use agui_view::{Language, Page};
+pub use components::{Components, Emit};
 pub use context::{Agui, provide_agui, use_agui};
 pub use form::AguiForm;
 pub use head::AguiHead;

@@ -12,7 +12,13 @@ fn page(status: RunStatus) -> Page {
         let block = Block::new("chat".into(), content, "run-1".into());
         Snapshot { seq: 1, blocks: vec![block.into()] }
     };
-    let run = Content::Run(Run { id: "run-1".into(), status, outside: false });
+    let run = Content::Run(Run {
+        id: "run-1".into(),
+        agent: "chat".into(),
+        status,
+        outside: false,
+        event: None,
+    });
     let text = Content::Plain("1 < 2".into());
     Page {
         address: Address { url: "/agui".into(), stream: "s\"1".into(), proof: Some("p".into()) },

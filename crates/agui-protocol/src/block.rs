@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Id, form::Form};
+use crate::{Component, Id, form::Form};
 
 /// One piece of a slot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,6 +50,8 @@ pub enum Content {
     Question(Question),
     /// A form made from a JSON Schema.
     Form(Box<Form>),
+    /// A component of the catalog. Its block is open while it is loading.
+    Component(Box<Component>),
     /// What the user asked.
     Prompt(String),
     /// Says that a run ended early. It offers a retry while its block is open.
@@ -192,6 +194,7 @@ impl Block {
             Content::Tool(tool) => tool.name.len() + tool.values().map(json_bytes).sum::<usize>(),
             Content::Question(question) => question.title.len() + question.description.len(),
             Content::Form(form) => form.bytes(),
+            Content::Component(component) => component.bytes(),
             Content::Notice(_) | Content::Run(_) => 0,
         };
         let typeset: usize = self.typeset.iter().map(|(_, html)| html.len()).sum();
@@ -211,6 +214,19 @@ impl Content {
     /// Whether it waits for an answer while its block is open.
     pub fn asks(&self) -> bool {
         matches!(self, Self::Question(_) | Self::Form(_))
+    }
+
+    /// Whether a viewer of the block may fetch the rows behind this `dataRef`.
+    pub fn offers_data(&self, reference: &Value) -> bool {
+        match self {
+            Self::Component(component) => component.props.get("dataRef") == Some(reference),
+            _ => false,
+        }
+    }
+
+    /// Whether it fetches rows as it renders.
+    pub fn has_data_ref(&self) -> bool {
+        matches!(self, Self::Component(component) if component.props.get("dataRef").is_some())
     }
 
     pub(crate) fn text_mut(&mut self) -> Option<&mut String> {

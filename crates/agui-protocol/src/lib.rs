@@ -11,6 +11,7 @@
 
 mod block;
 pub mod client;
+mod component;
 mod fault;
 pub mod form;
 mod frame;
@@ -26,6 +27,7 @@ mod slot;
 pub use block::{
     Block, Content, Image, Notice, Progress, Question, Run, RunStatus, Tool, ToolStatus,
 };
+pub use component::{Component, component_name};
 pub use fault::{Code, Fault};
 pub use frame::{Body, Data, Edit, Frame, Meta, Reset, Welcome};
 pub use limits::Limits;

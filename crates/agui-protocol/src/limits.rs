@@ -46,6 +46,8 @@ pub struct Limits {
     pub input_rate: u32,
     /// Pushes a second to one stream, with bursts of five seconds' worth. 10,000.
     pub push_rate: u32,
+    /// Requests a second for the rows of one stream's components, likewise. 200.
+    pub data_rate: u32,
 }
 
 impl Limits {
@@ -72,6 +74,7 @@ impl Default for Limits {
             viewers: 10_000,
             input_rate: 20,
             push_rate: 10_000,
+            data_rate: 200,
         }
     }
 }

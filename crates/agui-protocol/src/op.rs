@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-use crate::{Block, Content, Id, Progress};
+use crate::{Block, Content, Id, Progress, block::json_bytes};
 
 /// Everything that can happen to a slot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +41,13 @@ pub enum Op {
         /// The block.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         id: Option<Id>,
+    },
+    /// Changes some props of a component.
+    Update {
+        /// The block.
+        id: Id,
+        /// The new values. A `null` removes its prop.
+        props: Arc<Map<String, Value>>,
     },
     /// Says whether more may come to a block.
     Mark {
@@ -83,7 +91,10 @@ impl Op {
     /// The id of the one block that it names.
     pub fn id(&self) -> Option<&Id> {
         match self {
-            Self::Mark { id, .. } | Self::Release { id } | Self::Typeset { id, .. } => Some(id),
+            Self::Update { id, .. }
+            | Self::Mark { id, .. }
+            | Self::Release { id }
+            | Self::Typeset { id, .. } => Some(id),
             Self::Delete { id } => id.as_ref(),
             _ => self.block().map(|block| &block.id),
         }
@@ -97,6 +108,7 @@ impl Op {
     pub(crate) fn bytes(&self) -> usize {
         match self {
             Self::Typeset { html, .. } => 128 + html.len(),
+            Self::Update { props, .. } => 128 + props.values().map(json_bytes).sum::<usize>(),
             _ => self.block().map_or(128, Block::bytes),
         }
     }
@@ -115,6 +127,9 @@ impl Op {
                 if same_block && !matches!(block.content, Content::Run(_)) =>
             {
                 *block = newer;
+            }
+            (Self::Update { props, .. }, Self::Update { props: newer, .. }) if same_block => {
+                Arc::make_mut(props).extend(Arc::unwrap_or_clone(newer));
             }
             (_, next) => return Some(next),
         }

@@ -65,6 +65,16 @@ impl Slot {
             Op::Delete { id: Some(id) } => {
                 self.bytes -= self.blocks.shift_remove(id).map_or(0, |(block, _)| block.bytes());
             }
+            Op::Update { id, props } => {
+                if let Some((Block { content: Content::Component(component), .. }, _)) =
+                    self.touch(id)
+                {
+                    let before = component.bytes_of(props);
+                    component.merge(props);
+                    let after = component.bytes_of(props);
+                    self.bytes = self.bytes + after - before;
+                }
+            }
             Op::Mark { id, state } => {
                 if let Some((block, _)) = self.touch(id) {
                     block.state = *state;
@@ -174,6 +184,9 @@ impl Slot {
                 }
                 vec![Op::Append { block: tail.into(), keep: Some(keep) }]
             }
+            (Op::Update { id, props }, _) if let Content::Component(old) = &old.content => {
+                vec![Op::Update { id: id.clone(), props: old.before(props).into() }]
+            }
             (Op::Mark { id, .. }, _) => vec![Op::Mark { id: id.clone(), state: old.state }],
             _ => vec![insert(old, self.blocks.get_index(index + 1).map(|(id, _)| id.clone()))],
         }
@@ -236,9 +249,10 @@ fn grew(old: &Block, new: &Block) -> bool {
 #[cfg(test)]
 mod tests {
     use fastrand::Rng;
+    use serde_json::{Map, json};
 
     use super::*;
-    use crate::Progress;
+    use crate::{Component, Progress};
 
     fn plain(id: &str, text: &str) -> Arc<Block> {
         Block::new(id.into(), Content::Plain(text.into()), "run-1".into()).into()
@@ -248,7 +262,16 @@ mod tests {
         let mut any_id = || Id::from(rng.choice(["a", "b", "c"]).unwrap());
         let (id, other) = (any_id(), any_id());
         let block = plain(&id, rng.choice(["x", "销售", "𠮷"]).unwrap());
-        match rng.u8(..12) {
+        let props = |rng: &mut Rng| {
+            let value = rng.choice([json!(null), json!(1), json!(["销售"])]).unwrap();
+            Map::from_iter([(other.to_string(), value)])
+        };
+        match rng.u8(..16) {
+            12 => {
+                let component = Component { props: json!({ "a": 0 }), ..Component::default() };
+                Op::put(Block::new(id, Content::Component(component.into()), "run-1".into()))
+            }
+            13.. => Op::Update { id, props: props(rng).into() },
             0..4 => Op::Append { block, keep: None },
             4 => Op::Append { block, keep: Some(rng.usize(..8)) },
             5 | 6 => Op::Insert { block, position: rng.bool().then_some(other) },

@@ -8,11 +8,14 @@ pub mod catalog;
 pub mod markdown;
 pub mod markup;
 mod page;
+mod server_host;
 mod settings;
 mod slot;
 pub mod widget;
 
+pub use block::Act;
 pub use page::{Address, Embedded, Page};
+pub use server_host::{Carried, Posted, Services};
 pub use settings::{Language, MediaPolicy, Settings};
 pub use slot::SlotView;
 

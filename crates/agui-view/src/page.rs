@@ -1,17 +1,19 @@
 //! A stream as a server renders it.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, rc::Rc};
 
 use agui_protocol::{SlotName, Snapshot};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    STYLE, Settings, SlotView,
+    Carried, STYLE, Services, Settings, SlotView,
     markup::{Node, el},
+    server_host::ServerHost,
+    widget::draft_key,
 };
 
 /// Tells builds apart whose markup would not fit each other's styles.
-const BUILD: u32 = hash(STYLE, hash(env!("CARGO_PKG_VERSION"), 0));
+const BUILD: u32 = hash(STYLE, hash(env!("CARGO_PKG_VERSION"), 0)) as u32;
 
 /// Where a page's forms post to and its runtime connects to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,7 +27,7 @@ pub struct Address {
 }
 
 /// A stream at one moment, for one request. All of it is stored already.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Page {
     /// Where the stream is.
     pub address: Address,
@@ -35,6 +37,10 @@ pub struct Page {
     pub slots: HashMap<SlotName, Snapshot>,
     /// The language and the rule for media.
     pub settings: Settings,
+    /// What its widgets start with.
+    pub carried: Carried,
+    /// What its widgets need of the server.
+    pub services: Services,
 }
 
 /// The state that a slot's HTML was rendered from, which the browser continues from. It stands as
@@ -50,6 +56,9 @@ pub struct Embedded {
     pub snapshot: Snapshot,
     /// What it was rendered with.
     pub settings: Settings,
+    /// What its widgets started with.
+    #[serde(default, skip_serializing_if = "Carried::is_empty")]
+    pub carried: Carried,
 }
 
 impl Page {
@@ -67,8 +76,7 @@ impl Page {
         if snapshot.seq == 0 {
             html.push_str(placeholder);
         } else {
-            let mut view = SlotView::new(slot.clone(), self.address.clone(), self.settings.clone());
-            view.render(&snapshot.clone().into()).write_html(&mut html);
+            self.view(slot).render(&snapshot.clone().into()).write_html(&mut html);
         }
         let state = Embedded {
             build: BUILD,
@@ -76,11 +84,23 @@ impl Page {
             epoch: self.epoch,
             snapshot,
             settings: self.settings.clone(),
+            carried: self.carried_in(slot),
         };
         let json = serde_json::to_string(&state).unwrap_or_default();
         let template = el("template").attr("data-agui-state", &self.address.stream).text(&json);
         Node::from(template).write_html(&mut html);
         html
+    }
+
+    /// A view of `slot` that renders as this page does.
+    pub fn view(&self, slot: &SlotName) -> SlotView {
+        let host = ServerHost::new(self.services.clone(), self.carried_in(slot));
+        SlotView::new(slot.clone(), self.address.clone(), self.settings.clone())
+            .with_host(Rc::new(host))
+    }
+
+    fn carried_in(&self, slot: &SlotName) -> Carried {
+        self.carried.under(&draft_key(&self.address.stream, slot, ""))
     }
 }
 
@@ -91,10 +111,11 @@ impl Embedded {
     }
 }
 
-const fn hash(text: &str, mut hash: u32) -> u32 {
+/// FNV-1a.
+pub(crate) const fn hash(text: &str, mut hash: u64) -> u64 {
     let mut rest = text.as_bytes();
     while let [byte, tail @ ..] = rest {
-        (hash, rest) = (hash.wrapping_mul(31).wrapping_add(*byte as u32), tail);
+        (hash, rest) = ((hash ^ *byte as u64).wrapping_mul(0x0100_0000_01b3), tail);
     }
     hash
 }

@@ -1,13 +1,14 @@
 //! Renders a slot, again and again, keeping all that has not changed.
 
-use std::{collections::HashMap, mem};
+use std::{collections::HashMap, mem, rc::Rc};
 
 use agui_protocol::{Block, Id, Revision, Slot, SlotName, Snapshot};
 
 use crate::{
     Address, Settings,
-    block::{BlockView, Scope},
+    block::{Act, BlockView, Scope},
     markup::{Node, el},
+    widget::{Effect, Host, NoHost},
 };
 
 /// Blocks in a group. The browser lays out and paints only the group that has changed.
@@ -45,8 +46,23 @@ struct Group {
 impl SlotView {
     /// A view that has rendered nothing yet.
     pub fn new(slot: SlotName, address: Address, settings: Settings) -> Self {
-        let scope = Scope { slot, address, settings };
+        let (host, effects, has_widgets) = (Rc::new(NoHost), Default::default(), false.into());
+        let scope = Scope { slot, address, settings, host, instance: 0, effects, has_widgets };
         Self { scope, groups: Vec::new(), groups_made: 0, tree: None }
+    }
+
+    /// Gives its widgets a host.
+    #[must_use]
+    pub fn with_host(mut self, host: Rc<dyn Host>) -> Self {
+        self.scope.host = host;
+        self
+    }
+
+    /// Gives it DOM ids of its own, where a page shows the slot more than once.
+    #[must_use]
+    pub fn with_instance(mut self, instance: u64) -> Self {
+        self.scope.instance = instance;
+        self
     }
 
     /// Continues from the server's rendering of `snapshot`, and gives the tree that stands for it.
@@ -63,6 +79,28 @@ impl SlotView {
             self.rearrange(slot);
         }
         self.tree()
+    }
+
+    /// Lets `act` work on the widget of the block with this id. The next tree shows the outcome.
+    pub fn act(&mut self, slot: &Slot, id: &str, act: Act<'_>) {
+        let Some((block, revision)) = slot.revision(id) else { return };
+        for group in self.groups.iter_mut().rev() {
+            if let Some(view) = group.blocks.iter_mut().find(|view| **view.id() == *id) {
+                view.act(block, revision, &self.scope, act);
+                (group.node, self.tree) = (None, None);
+                return;
+            }
+        }
+    }
+
+    /// What widgets have asked for since the last call, each with its block's id.
+    pub fn take_effects(&mut self) -> Vec<(Id, Effect)> {
+        self.scope.effects.take()
+    }
+
+    /// Whether it has rendered a widget.
+    pub fn has_widgets(&self) -> bool {
+        self.scope.has_widgets.get()
     }
 
     /// Whether the last rendering showed text that is being written, or a tool at work.

@@ -30,6 +30,8 @@ use crate::{
 pub const BUTTON: &str = "do";
 
 /// A block's view and the user's state in it. It lives as long as a block of its kind has that id.
+///
+/// It is rendered before anything else is called, and again after each call that may change it.
 pub trait Widget {
     /// The tree for the block as it is now. Unchanged parts should be the same allocations.
     fn render(&mut self, cx: &Context<'_>) -> Element;
@@ -50,7 +52,8 @@ pub trait Widget {
         Vec::new()
     }
 
-    /// The state that should survive a reload, with no secret in it.
+    /// The state that should survive a reload, or a post from a browser with no script. It holds no
+    /// secret, and is read after each rendering.
     fn draft(&self) -> Option<Value>;
 
     /// Takes back a draft, which may be stale or damaged.
@@ -62,6 +65,8 @@ pub trait Widget {
 pub struct Context<'a> {
     /// Its block.
     pub block: &'a Block,
+    /// Differs after any change to the block.
+    pub revision: u64,
     /// The block's slot.
     pub slot: &'a SlotName,
     /// The slot's stream.
@@ -172,6 +177,11 @@ pub trait Host {
     /// Whether an ECMAScript pattern matches somewhere in `text`, if the pattern is valid.
     fn matches(&self, pattern: &str, text: &str) -> Option<bool>;
 
+    /// Whether gestures arrive as they happen. With no script, only a press does.
+    fn is_live(&self) -> bool {
+        false
+    }
+
     /// Formats as `Intl.NumberFormat` does with these options. The server has no `Intl`.
     fn format_number(&self, _number: f64, _options: &Value) -> Option<String> {
         None
@@ -197,16 +207,57 @@ pub trait Host {
         None
     }
 
+    /// Keeps a draft, or forgets it.
+    fn keep_draft(&self, _key: &str, _draft: Option<&Value>) {}
+
+    /// The rows that the server has fetched already for this draft key and query. Each is given once.
+    fn prefetched(&self, _key: &str, _query: &Value) -> Option<Value> {
+        None
+    }
+
+    /// The name of the control that has the focus, if that is in the block with this id.
+    fn focused(&self, _block: &str) -> Option<String> {
+        None
+    }
+
+    /// What a form that is posted with no script must bring back.
+    fn posted_state(&self, _key: &str) -> String {
+        String::new()
+    }
+
     /// The HTML of a component that the application renders itself, for the server's page.
     fn component_html(&self, _name: &str, _props: &Value) -> Option<String> {
         None
     }
 }
 
+/// The host of a view that has been given none.
+pub(crate) struct NoHost;
+
+impl Host for NoHost {
+    fn matches(&self, _: &str, _: &str) -> Option<bool> {
+        None
+    }
+}
+
+/// See [`Context::draft_key`].
+pub fn draft_key(stream: &str, slot: &SlotName, block: &str) -> String {
+    ["agui", stream, slot.as_str(), block].join(" ")
+}
+
 impl Context<'_> {
     /// Names the block among all that a browser or a gateway keeps drafts for.
     pub fn draft_key(&self) -> String {
-        ["agui", &self.address.stream, self.slot.as_str(), &self.block.id].join(" ")
+        draft_key(&self.address.stream, self.slot, &self.block.id)
+    }
+
+    /// What shows in the place of something that cannot. Only the agent is told why.
+    pub fn placeholder(&self) -> Element {
+        el("p").class("agui-unavailable").text(self.unavailable())
+    }
+
+    fn unavailable(&self) -> &'static str {
+        self.settings.language.pick("This part cannot be shown.", "此内容无法显示。")
     }
 
     /// The place for a component that the page has registered. Its actions come to `target`.
@@ -215,6 +266,7 @@ impl Context<'_> {
             .attr("data-component", name)
             .attr("data-props", props.to_string())
             .attr("data-on-action", target)
+            .attr("data-unavailable", self.unavailable())
             .trusted_html(self.host.component_html(name, props).unwrap_or_default())
     }
 
@@ -232,6 +284,7 @@ impl Context<'_> {
             .child(hidden("agui.stream", &self.address.stream))
             .child(hidden("agui.slot", self.slot.as_str()))
             .child(hidden("agui.block", &self.block.id))
+            .child(hidden("agui.state", &self.host.posted_state(&self.draft_key())))
             .children(self.address.proof.as_ref().map(|proof| hidden("agui.proof", proof)))
     }
 }

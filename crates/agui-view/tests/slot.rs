@@ -46,7 +46,13 @@ fn transcript(blocks: usize) -> Slot {
 fn page_of(slot: &Slot, language: Language) -> Page {
     let address = Address { url: "/agui".into(), stream: "s1".into(), proof: Some("p1".into()) };
     let settings = Settings { language, ..Settings::default() };
-    Page { address, epoch: 7, slots: [(name(), slot.snapshot())].into(), settings }
+    Page {
+        address,
+        epoch: 7,
+        slots: [(name(), slot.snapshot())].into(),
+        settings,
+        ..Page::default()
+    }
 }
 
 /// The HTML that a person sees of one block.

@@ -20,20 +20,27 @@
     new URL(name, script?.src || document.baseURI).href;
   const wasm = fetch(beside("__AGUI_WASM__"));
 
-  /** @type {Promise<(options: Options, handle: EventTarget) => void>} */
   const runtime = import(beside("__AGUI_GLUE__")).then(async (glue) => {
     await glue.default({ module_or_path: wasm });
     glue.install();
-    return glue.connect;
+    return glue;
   });
 
   page.agui = {
+    /**
+     * @param {string} name
+     * @param {object} renderer
+     */
+    registerComponent(name, renderer) {
+      const undo = runtime.then((glue) => glue.registerComponent(name, renderer));
+      return () => void undo.then((undo) => undo());
+    },
     /** @param {Options} options */
     connect(options) {
       /** @type {EventTarget & Record<string, any>} */
       const handle = Object.assign(new EventTarget(), { state: "connecting", runs: {} });
       // The runtime puts its own methods in the place of these.
-      const ready = runtime.then((connect) => connect(options, handle));
+      const ready = runtime.then((glue) => glue.connect(options, handle));
       for (const name of ["prompt", "stop", "send", "close"]) {
         handle[name] = (/** @type {unknown[]} */ ...args) =>
           ready.then(() => handle[name](...args));

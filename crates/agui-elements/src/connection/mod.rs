@@ -109,7 +109,7 @@ impl Connection {
     /// Sends an action after those before it, whether or not the future is awaited. That gives the
     /// gateway's refusal, or says that it could not be reached for 30 seconds.
     pub fn send(&self, action: Action) -> impl Future<Output = Result<(), Fault>> + use<> {
-        let sent = self.submit(&js::from_json(serde_json::to_string(&action)));
+        let sent = self.send_action(action);
         async { sent.await.map(drop) }
     }
 

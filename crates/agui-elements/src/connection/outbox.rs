@@ -5,8 +5,9 @@ use std::{
     rc::Rc,
 };
 
-use agui_protocol::{Code, Fault, Millis};
+use agui_protocol::{Action, Code, Fault, Input, Millis, SlotName};
 use js_sys::{JSON, Object};
+use serde_json::Value;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::AbortSignal;
 
@@ -25,46 +26,74 @@ pub struct Outbox {
     last: RefCell<JsValue>,
 }
 
+/// The text of the gateway's answer.
+type Reply = js::Task<Result<String, Fault>>;
+
 impl Connection {
-    /// Queues an input, which the gateway checks. The task gives the gateway's answer.
+    /// Queues an input from JavaScript, which the gateway checks. The task gives its answer.
     pub(crate) fn submit(&self, input: &JsValue) -> js::Task<Result<JsValue, Fault>> {
-        let (body, give_up_at) = (self.body(input), js::now() + PATIENCE);
-        let is_prompt = js::get(input, "type") == "prompt";
-        let outcome = Rc::new(Cell::new(Ok(JsValue::UNDEFINED)));
+        let body = js::object(&[("key", &new_key().into())]);
+        Object::assign(body.unchecked_ref::<Object>(), input.unchecked_ref::<Object>());
+        js::set(&body, "stream", &self.stream().into());
+        self.address().proof.iter().for_each(|proof| js::set(&body, "proof", &proof.into()));
+        let json = JSON::stringify(&body).map(Into::into);
+        let json = json.map_err(|_| Code::Invalid.because("the input is not JSON"));
+        let reply = self.queue(json, js::get(input, "type") == "prompt");
+        Box::pin(async { reply.await.map(|json| js::from_json(Ok(json))) })
+    }
+
+    /// Queues an action. It never becomes a JavaScript object, which would round large integers.
+    pub(crate) fn send_action(&self, action: Action) -> Reply {
+        let is_prompt = matches!(action, Action::Prompt { .. });
+        let (stream, proof) = (self.stream().into(), self.address().proof.clone());
+        let input = Input { stream, key: Some(new_key()), proof, action };
+        self.queue(Ok(serde_json::to_string(&input).unwrap_or_default().into()), is_prompt)
+    }
+
+    /// Asks for the rows behind a block's `dataRef`.
+    pub(crate) fn fetch_rows(&self, slot: &SlotName, block: &str, query: Value) -> Reply {
+        let body = Value::from_iter([
+            ("stream", self.stream().into()),
+            ("proof", self.address().proof.clone().into()),
+            ("slot", slot.as_str().into()),
+            ("blockId", block.into()),
+            ("query", query),
+        ]);
+        let connection = self.clone();
+        Box::pin(async move { connection.deliver("/data", &body.to_string().into(), 0).await })
+    }
+
+    fn queue(&self, mut body: Result<JsValue, Fault>, is_prompt: bool) -> Reply {
+        if self.0.is_closed.get() {
+            body = Err(Code::Conflict.because("the connection is closed; connect again"));
+        }
+        let (outcome, give_up_at) = (Rc::new(Cell::new(Ok(String::new()))), js::now() + PATIENCE);
         let (connection, slot, before) = (self.clone(), outcome.clone(), self.0.outbox.last.take());
         let turn = js::promise(async move {
             if is_prompt {
                 element::fed_by(&connection).iter().for_each(|mount| mount.resume_following());
             }
             js::settled(&before).await?;
-            slot.set(async { connection.deliver(&body?, give_up_at).await }.await);
+            slot.set(async { connection.deliver("/input", &body?, give_up_at).await }.await);
             connection.wake();
             Ok(JsValue::UNDEFINED)
         });
         self.0.outbox.last.replace(turn.clone().into());
         Box::pin(async move {
             let _ = js::settled(&turn).await;
-            outcome.replace(Ok(JsValue::UNDEFINED))
+            outcome.replace(Ok(String::new()))
         })
     }
 
-    fn body(&self, input: &JsValue) -> Result<JsValue, Fault> {
-        if self.0.is_closed.get() {
-            return Err(Code::Conflict.because("the connection is closed; connect again"));
-        }
-        let key = format!("{}-{}", js::random(), js::random());
-        let body = js::object(&[("key", &key.into())]);
-        Object::assign(body.unchecked_ref::<Object>(), input.unchecked_ref::<Object>());
-        js::set(&body, "stream", &self.stream().into());
-        self.address().proof.iter().for_each(|proof| js::set(&body, "proof", &proof.into()));
-        let json = JSON::stringify(&body);
-        json.map(Into::into).map_err(|_| Code::Invalid.because("the input is not JSON"))
-    }
-
-    async fn deliver(&self, body: &JsValue, give_up_at: Millis) -> Result<JsValue, Fault> {
+    async fn deliver(
+        &self,
+        route: &str,
+        body: &JsValue,
+        give_up_at: Millis,
+    ) -> Result<String, Fault> {
         let (mut delay, mut renew) = (FIRST_DELAY, false);
         loop {
-            let outcome = self.attempt(body, renew).await;
+            let outcome = self.attempt(route, body, renew).await;
             let Err(fault) = &outcome else { return outcome };
             match fault.code {
                 Code::Unauthorized if !renew && self.0.credentials.can_renew() => renew = true,
@@ -77,12 +106,16 @@ impl Connection {
         }
     }
 
-    async fn attempt(&self, body: &JsValue, renew: bool) -> Result<JsValue, Fault> {
+    async fn attempt(&self, route: &str, body: &JsValue, renew: bool) -> Result<String, Fault> {
         let credentials = &self.0.credentials;
         let token = if renew { credentials.fresh().await } else { credentials.latest().await }?;
-        let url = [&self.address().url, "/input"].concat();
+        let url = [&self.address().url, route].concat();
         let signal = AbortSignal::timeout_with_u32(ATTEMPT_TIMEOUT);
         let response = http::post(&url, token.as_deref(), body, &signal).await?;
-        Ok(js::from_json(Ok(http::text(&response).await.unwrap_or_default())))
+        Ok(http::text(&response).await.unwrap_or_default())
     }
+}
+
+fn new_key() -> String {
+    format!("{}-{}", js::random(), js::random())
 }

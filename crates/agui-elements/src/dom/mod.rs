@@ -3,6 +3,7 @@
 //! A DOM call here fails only if someone else has changed the nodes, which the next patch notices
 //! and repairs. So such failures are ignored, and nothing panics.
 
+pub mod control;
 mod morph;
 mod pair;
 mod patch;

@@ -6,8 +6,7 @@ use agui_view::markup::Element as Markup;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Node, Text};
 
-use super::{edit_text, parse};
-use crate::js;
+use super::{control, edit_text, parse};
 
 /// Gives `dom` the content of `wanted`, keeping the nodes that fit.
 pub fn morph(dom: &Element, wanted: &Markup) {
@@ -51,18 +50,26 @@ fn morph_node(live: &Node, model: &Node) -> bool {
         edit_text(text, &text.data(), &model.unchecked_ref::<Text>().data());
     } else if let Some(element) = live.dyn_ref::<Element>() {
         morph_attributes(element, model.unchecked_ref());
-        morph_children(live, model);
+        match element.local_name().as_str() {
+            "agui-component" => {}
+            "textarea" if live.text_content() != model.text_content() => {
+                morph_children(live, model);
+                control::show_default(element);
+            }
+            _ => morph_children(live, model),
+        }
     }
     true
 }
 
 fn morph_attributes(live: &Element, model: &Element) {
     let names = live.get_attribute_names().concat(&model.get_attribute_names());
-    // Whether a `<details>` is open is the user's choice.
-    for name in names.iter().filter_map(|name| name.as_string()).filter(|name| name != "open") {
+    // Whether a `<details>` is open is the user's choice, and whether a component is there the page's.
+    let is_ours = |name: &String| name != "open" && name != "data-missing";
+    for name in names.iter().filter_map(|name| name.as_string()).filter(is_ours) {
         let value = model.get_attribute(&name);
         if live.get_attribute(&name) != value {
-            js::attribute(live, &name, value.as_deref());
+            control::set_attribute(live, &name, value.as_deref());
         }
     }
 }

@@ -7,8 +7,7 @@ use agui_view::markup::{Element as Markup, Node};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Text};
 
-use super::{edit_text, morph, pair::pair, parse, utf16_length};
-use crate::js;
+use super::{control, edit_text, morph, pair::pair, parse, utf16_length};
 
 /// The DOM is not what the old tree says, and the new tree does not hold enough to rebuild it.
 pub struct Altered;
@@ -51,7 +50,11 @@ fn patch_element(dom: &Element, old: &Markup, new: &Markup) -> Result<(), Altere
         }
         _ => Err(Altered),
     };
-    patched.or_else(|Altered| is_complete(new).then(|| morph(dom, new)).ok_or(Altered))
+    patched.or_else(|Altered| is_complete(new).then(|| morph(dom, new)).ok_or(Altered))?;
+    if new.tag == "textarea" && old.children != new.children {
+        control::show_default(dom);
+    }
+    Ok(())
 }
 
 fn patch_attributes(dom: &Element, old: &Markup, new: &Markup) {
@@ -60,11 +63,11 @@ fn patch_attributes(dom: &Element, old: &Markup, new: &Markup) {
     }
     for (name, _) in &old.attrs {
         if new.attrs.iter().all(|(kept, _)| kept != name) {
-            js::attribute(dom, name, None);
+            control::set_attribute(dom, name, None);
         }
     }
     for (name, value) in new.attrs.iter().filter(|attribute| !old.attrs.contains(attribute)) {
-        js::attribute(dom, name, Some(value));
+        control::set_attribute(dom, name, Some(value));
     }
 }
 

@@ -16,7 +16,7 @@ pub use self::{
     mount::Mount,
     shadow::{add_styles, parent},
 };
-use crate::{Connection, js};
+use crate::{Connection, js, widget};
 
 /// Each tag, and the attribute that names its slot.
 const TAGS: [(&str, &str); 2] = [("agui-element", "slot-name"), ("agui-slot", "name")];
@@ -46,6 +46,7 @@ pub fn define() {
     for (tag, attribute) in TAGS {
         define_element(tag, attribute, &js::callback(|element| reconsider(&element)));
     }
+    define_element("agui-component", "data-props", &js::callback(widget::component::reconsider));
 }
 
 /// The mounts that show one slot of a connection.
@@ -61,6 +62,11 @@ pub fn fed_by(connection: &Connection) -> Vec<Rc<Mount>> {
     MOUNTS.with_borrow(|mounts| {
         mounts.values().flatten().filter(|mount| mount.connection == *connection).cloned().collect()
     })
+}
+
+/// The mount whose content holds `part`.
+pub fn mount_around(part: &Element) -> Option<Rc<Mount>> {
+    mount_of(&js::closest(part, ".agui-blocks")?.parent_element()?)
 }
 
 /// Offers a new connection to the elements that have none.

@@ -1,9 +1,14 @@
 //! One element, showing one slot of one connection.
 
-use std::cell::{Cell, RefCell};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 
 use agui_protocol::{Id, Slot, SlotName, client::Client};
-use agui_view::{Embedded, Language, MediaPolicy, Settings, SlotView, markup::Node};
+use agui_view::{
+    Act, Embedded, Language, MediaPolicy, Settings, SlotView, markup::Node, widget::Gesture,
+};
 use web_sys::Element;
 
 use super::content;
@@ -12,6 +17,7 @@ use crate::{
     dom::{self, selection},
     js,
     page::{self, Following, Narrator},
+    widget::{self, Browser, Typed},
 };
 
 pub struct Mount {
@@ -27,6 +33,14 @@ pub struct Mount {
     ahead: Cell<Option<(u32, u64)>>,
     shown: RefCell<Option<Shown>>,
     narrator: RefCell<Narrator>,
+    host: Rc<Browser>,
+    /// 0 for the first element that shows the slot, as on the server.
+    instance: u64,
+    is_listening: Cell<bool>,
+    /// The seq that a gesture drew ahead of its paint, which must still tell the page of it.
+    drawn_early: Cell<Option<u64>>,
+    /// What the user entered before the present view was there to hear of it.
+    typed: RefCell<Vec<Typed>>,
 }
 
 /// A view, its last tree, and the DOM that shows that.
@@ -41,8 +55,10 @@ impl Mount {
     /// Watches the slot, from where the server's HTML left off if the element holds that.
     pub fn new(element: Element, slot: SlotName, connection: Connection) -> Self {
         content::bind(&element, connection.stream(), &slot);
-        let embedded = content::take_embedded(&element, connection.stream(), &slot);
+        let mut embedded = content::take_embedded(&element, connection.stream(), &slot);
         let language = embedded.as_ref().map(|state| state.settings.language);
+        let carried = embedded.as_mut().map(|state| std::mem::take(&mut state.carried));
+        let is_first = super::showing(&connection, &slot).is_empty();
         let mount = Self {
             language: language.unwrap_or_else(|| page::language(&element)),
             ahead: Cell::new(embedded.as_ref().map(|state| (state.epoch, state.snapshot.seq))),
@@ -52,6 +68,11 @@ impl Mount {
             is_busy: Cell::new(false),
             shown: RefCell::default(),
             narrator: RefCell::default(),
+            host: Browser::new(&element, carried.unwrap_or_default()).into(),
+            instance: if is_first { 0 } else { js::random() },
+            is_listening: Cell::new(false),
+            drawn_early: Cell::new(None),
+            typed: RefCell::default(),
             element,
             slot,
             connection,
@@ -95,19 +116,59 @@ impl Mount {
         self.shown.borrow().iter().flat_map(|shown| &shown.following).for_each(Following::resume);
     }
 
+    /// The element of the block with this id.
+    pub fn block(&self, id: &str) -> Option<Element> {
+        let selector = [".agui-block[data-block-id=", &web_sys::css::escape(id), "]"].concat();
+        js::find(&self.element, &selector)
+    }
+
+    /// Lets `act` work on a block's widget, and shows the outcome at once. Gives whether the widget
+    /// has consumed the gesture.
+    pub fn act(self: &Rc<Self>, block: &str, act: Act<'_>) -> bool {
+        {
+            // A patch that removes the focused control makes that report a blur.
+            let Ok(mut shown) = self.shown.try_borrow_mut() else { return false };
+            let client = self.connection.client();
+            if let Some((shown, slot)) = shown.as_mut().zip(client.slot(&self.slot)) {
+                shown.view.act(slot, block, act);
+            }
+        }
+        let seq = self.draw(&self.connection.client());
+        self.drawn_early.set(seq.filter(|_| self.is_queued.get()));
+        self.serve_widgets()
+    }
+
     /// Brings the DOM up to date, and gives whether that changed anything.
-    pub(super) fn paint(&self) -> bool {
-        let Some(seq) = self.draw(&self.connection.client()) else { return false };
-        self.narrator.borrow_mut().speak(&self.element);
+    pub(super) fn paint(self: &Rc<Self>) -> bool {
+        let drawn = self.draw(&self.connection.client()).or(self.drawn_early.take());
+        let Some(seq) = drawn else { return false };
+        self.narrator.borrow_mut().speak(self);
+        self.serve_widgets();
         let slot = self.slot.as_str().into();
         let detail = js::object(&[("slot", &slot), ("seq", &(seq as f64).into())]);
         js::emit(&self.element, "agui-update", &detail);
         true
     }
 
+    fn serve_widgets(self: &Rc<Self>) -> bool {
+        let effects = match &mut *self.shown.borrow_mut() {
+            Some(Shown { view, .. }) if view.has_widgets() => view.take_effects(),
+            _ => return false,
+        };
+        if !self.is_listening.replace(true) {
+            widget::listen(&self.element);
+        }
+        for Typed { block, name, value, checked } in self.typed.take() {
+            let input = Gesture::Input { value: &value, checked };
+            self.act(&block, &mut |widget, cx| widget.handle(&name, input, cx));
+        }
+        widget::perform(self, effects)
+    }
+
     fn adopt(&self, Embedded { epoch, snapshot, settings, .. }: Embedded) {
         if let Some(root) = content::root(&self.element) {
             let mut view = self.view(settings);
+            self.typed.replace(widget::typed(&root));
             let (tree, following) = (view.adopt(&snapshot), Following::start(&root));
             self.shown.replace(Some(Shown { view, tree, root, following }));
         }
@@ -147,6 +208,7 @@ impl Mount {
         let mut view =
             self.view(Settings { language: self.language, media: MediaPolicy { origins } });
         let (tree, root) = (view.render(slot), content::ensure_root(&self.element));
+        self.typed.replace(widget::typed(&root));
         if let Node::Element(tree) = &tree {
             selection::preserve(&root, &mut || dom::morph(&root, tree));
         }
@@ -155,6 +217,8 @@ impl Mount {
 
     fn view(&self, settings: Settings) -> SlotView {
         SlotView::new(self.slot.clone(), self.connection.address().clone(), settings)
+            .with_host(self.host.clone())
+            .with_instance(self.instance)
     }
 
     fn set_busy(&self, is_busy: bool) {

@@ -8,12 +8,10 @@ use web_sys::{
 };
 
 use super::origin;
-use crate::{Connection, js};
+use crate::{Connection, dom::control::is_confirming, js};
 
 const FORM: &str = "form[data-agui-input]";
 const PROMPT: &str = "textarea[name=text]";
-/// The `keyCode` of a key that an input method has taken.
-const COMPOSING: u32 = 229;
 
 pub fn install() {
     let (document, on_submit) = (js::document(), js::callback(|event| submit(&event)));
@@ -33,11 +31,9 @@ pub fn install() {
 }
 
 fn submit_on_enter(event: &KeyboardEvent) -> Option<()> {
-    // Safari ends a composition before the keydown that confirms it, which only its code tells.
-    let is_confirming = event.is_composing() || event.key_code() == COMPOSING;
     if js::get(event, "key") != "Enter"
         || event.shift_key()
-        || is_confirming
+        || is_confirming(event)
         || event.default_prevented()
     {
         return None;

@@ -25,10 +25,15 @@ pub fn install() {
     notices::install();
 }
 
-/// The language of the nearest `lang` attribute.
+/// The nearest `lang` attribute.
+pub fn language_tag(element: &Element) -> Option<String> {
+    js::closest(element, "[lang]")
+        .or_else(|| js::document().document_element())?
+        .get_attribute("lang")
+}
+
 pub fn language(element: &Element) -> Language {
-    let tagged = js::closest(element, "[lang]").or_else(|| js::document().document_element());
-    Language::from_tag(&tagged.and_then(|it| it.get_attribute("lang")).unwrap_or_default())
+    Language::from_tag(&language_tag(element).unwrap_or_default())
 }
 
 /// The element that an event began at, even inside a shadow root.

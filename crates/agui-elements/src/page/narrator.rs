@@ -3,10 +3,10 @@
 use std::iter::successors;
 
 use agui_protocol::{Body, Content, Data, Edit, Frame, Id, Op, SlotName, client::Client};
-use web_sys::{Element, Node};
+use web_sys::Node;
 
 use super::notices;
-use crate::js;
+use crate::{element::Mount, js};
 
 /// Speech cannot be skimmed, so of a longer answer only about this many bytes are read out.
 const MOST_BYTES: usize = 6_000;
@@ -47,11 +47,10 @@ impl Narrator {
         self.queue.push(block);
     }
 
-    /// Reads out the queued blocks as `element` now shows them.
-    pub fn speak(&mut self, element: &Element) {
+    /// Reads out the queued blocks as `mount` now shows them.
+    pub fn speak(&mut self, mount: &Mount) {
         for id in self.queue.drain(..) {
-            let selector = [".agui-block[data-block-id=", &web_sys::css::escape(&id), "]"].concat();
-            let Some(block) = js::find(element, &selector) else { continue };
+            let Some(block) = mount.block(&id) else { continue };
             let mut text = String::new();
             read(&js::find(&block, ".agui-headline").unwrap_or(block), &mut text);
             text.truncate(text.trim_end().len());

@@ -49,7 +49,7 @@ pub(crate) fn deliver(hub: &Hub, State { ledger, handlers, .. }: &mut State, now
             Some(waiter) => waiter.send(event).err()?,
             None => event,
         };
-        hub.agents.owner(&unclaimed.slot).cloned()
+        hub.agents.owner(&unclaimed.slot).map(|(domain, _)| domain.clone())
     });
 }
 

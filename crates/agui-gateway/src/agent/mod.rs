@@ -1,5 +1,7 @@
 //! Agents that run in the gateway's process.
 
+mod component;
+mod data;
 mod dispatch;
 mod ui;
 
@@ -11,7 +13,11 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 pub(crate) use self::dispatch::{Handlers, deliver, start};
-pub use self::ui::{SlotHandle, ToolCall, Ui};
+pub use self::{
+    component::ComponentHandle,
+    data::{DataQuery, Rows, Sort},
+    ui::{SlotHandle, ToolCall, Ui},
+};
 
 /// Why a run failed. It goes to the operator's log; the page only learns that the run failed.
 pub type AgentError = Box<dyn Error + Send + Sync>;
@@ -38,6 +44,12 @@ pub trait Agent: Send + Sync + 'static {
         drop(ui);
         let UserEvent { name, block_id, .. } = event;
         async move { Err(format!("got `{name}` from `{block_id}`; implement `Agent::event`").into()) }
+    }
+
+    /// Gives the rows behind a `dataRef` that it has put in a component.
+    fn data(&self, query: DataQuery) -> impl Future<Output = Result<Rows, AgentError>> + Send {
+        drop(query);
+        async { Err("a component has a `dataRef`; implement `Agent::data`".into()) }
     }
 }
 
@@ -74,9 +86,13 @@ enum Turn {
 
 type Runner = Box<dyn Fn(Ui, Turn) -> BoxFuture<'static, Result<(), AgentError>> + Send + Sync>;
 
+type Resolver =
+    Box<dyn Fn(DataQuery) -> BoxFuture<'static, Result<Rows, AgentError>> + Send + Sync>;
+
 struct Registered {
     domains: Vec<Id>,
     run: Runner,
+    data: Resolver,
 }
 
 /// The agents by domain. An outside agent is known by name only.
@@ -87,6 +103,11 @@ impl Agents {
     pub fn add(&mut self, domain: &str, agent: impl Agent) {
         let domains = [domain].iter().chain(agent.domains()).map(|name| Id::from(*name)).collect();
         let agent = Arc::new(agent);
+        let resolver = agent.clone();
+        let data: Resolver = Box::new(move |query| {
+            let agent = resolver.clone();
+            async move { agent.data(query).await }.boxed()
+        });
         let run: Runner = Box::new(move |ui, turn| {
             let agent = agent.clone();
             match turn {
@@ -94,7 +115,7 @@ impl Agents {
                 Turn::Event(event) => async move { agent.event(ui, event).await }.boxed(),
             }
         });
-        self.0.insert(domain.into(), Some(Arc::new(Registered { domains, run })));
+        self.0.insert(domain.into(), Some(Arc::new(Registered { domains, run, data })));
     }
 
     pub fn add_outside(&mut self, domain: &str) {
@@ -106,11 +127,11 @@ impl Agents {
     }
 
     /// The agent in this process that may write to a slot.
-    fn owner(&self, slot: &SlotName) -> Option<&Id> {
+    fn owner(&self, slot: &SlotName) -> Option<(&Id, &Registered)> {
         let owns = |agent: &Arc<Registered>| agent.domains.iter().any(|it| **it == *slot.domain());
         let named = self.0.get_key_value(slot.domain());
         let found = named.or_else(|| self.0.iter().find(|(_, agent)| agent.iter().any(owns)));
-        found.filter(|(_, agent)| agent.is_some()).map(|(domain, _)| domain)
+        found.and_then(|(domain, agent)| Some((domain, &**agent.as_ref()?)))
     }
 
     /// A gateway with no agents of its own leaves every prompt to whoever reads its events.

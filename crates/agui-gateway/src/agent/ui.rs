@@ -12,7 +12,7 @@ use tokio::sync::oneshot;
 
 use super::UserEvent;
 use crate::{
-    edge,
+    Catalog, edge,
     hub::Hub,
     stream::{Audience, State, Stream},
 };
@@ -99,6 +99,11 @@ impl Ui {
     /// If the question is removed, or the run ends, before there is an answer.
     pub async fn approve(&self, title: &str) -> Result<bool, Fault> {
         self.transcript().approve(title).await
+    }
+
+    /// The components that it may mount.
+    pub fn catalog(&self) -> &Catalog {
+        &self.hub.catalog
     }
 
     /// The id of the stream.

@@ -1,6 +1,5 @@
 //! Checks that need heavy libraries. They run before a stream is locked for a change.
 
-mod component;
 mod form;
 
 use agui_protocol::{Action, Fault, push::Payload};
@@ -13,7 +12,6 @@ pub(crate) fn check_payload(
     stream: &Stream,
     payload: &mut Payload,
 ) -> Result<(), Fault> {
-    component::check_payload(hub, stream, payload)?;
     form::check_payload(hub, stream, payload)
 }
 

@@ -30,8 +30,7 @@ pub(super) async fn input(
     if is_form && !trim(&body).starts_with(b"{") {
         return Ok(match async { gateway.act(request, None, from_form(&body)?).await }.await {
             Ok(_) => Redirect::to(&way_back(gateway, request)).into_response(),
-            // A person reads this, and the browser's Back brings what they typed.
-            Err(fault) => (Refusal(fault.clone()).status(), fault.message).into_response(),
+            Err(fault) => Refusal(fault).into_text(),
         });
     }
     let mut input: Input = parse_json(&body)?;
@@ -81,7 +80,7 @@ fn from_form(body: &[u8]) -> Result<Input, Fault> {
 }
 
 /// The page that a form was sent from. It is never on a site that the operator has not allowed.
-fn way_back(gateway: &Gateway, request: &Parts) -> String {
+pub(super) fn way_back(gateway: &Gateway, request: &Parts) -> String {
     let referer = request.headers.get(REFERER).and_then(|url| Url::parse(url.to_str().ok()?).ok());
     let Some(page) = referer else { return "/".into() };
     let origin = page.origin().ascii_serialization();

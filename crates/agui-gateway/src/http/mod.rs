@@ -1,5 +1,6 @@
 //! The routes under `/agui`.
 
+mod catalog;
 mod events;
 mod input;
 mod page;
@@ -10,6 +11,7 @@ mod socket;
 mod sse;
 mod streams;
 mod watch;
+mod widget;
 
 use std::{io, net::SocketAddr, time::Duration};
 
@@ -35,6 +37,9 @@ impl Gateway {
             .route(Watch::PATH, get(Watch::run_on_server).post(Watch::run_on_server))
             .route(Input::PATH, post(Input::run_on_server))
             .route("/agui/ws", get(socket::upgrade))
+            .route("/agui/widget", post(widget::post))
+            .route("/agui/data", post(widget::data))
+            .route("/agui/catalog", get(catalog::describe))
             .route("/agui/streams", post(streams::create))
             .route("/agui/streams/{id}", get(streams::status).delete(streams::delete))
             .route("/agui/streams/{id}/tokens", post(streams::token))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use agui_protocol::{Code, Fault, SlotName};
-use agui_view::{Address, Language, MediaPolicy, Page, Settings};
+use agui_view::{Address, Language, MediaPolicy, Page, Services, Settings};
 use axum::{
     Extension,
     extract::{Path, Request, State},
@@ -15,10 +15,11 @@ use axum::{
 use super::{
     request::{Refusal, query},
     sse::UNBUFFERED,
+    widget::prefetch,
 };
 use crate::{
     Gateway,
-    access::{Access, Owner},
+    access::{Access, Owner, random_id},
     stream::Stream,
 };
 
@@ -41,7 +42,7 @@ pub async fn with_page(State(gateway): State<Gateway>, request: Request, next: N
     let (mut request, body) = request.into_parts();
     let (page, cookie) = match visit(&gateway, &request).await {
         Ok(visit) => visit,
-        Err(fault) => return (Refusal(fault.clone()).status(), fault.message).into_response(),
+        Err(fault) => return Refusal(fault).into_text(),
     };
     request.extensions.insert(Arc::new(page));
     let response = next.run(Request::from_parts(request, body)).await;
@@ -64,6 +65,8 @@ async fn visit(gateway: &Gateway, request: &Parts) -> Result<(Page, Option<Heade
     let stream = gateway.hub.stream(&owner.stream(signer, &name)?).await?;
     let mut page = page(gateway, request, &stream, |_| true).await?;
     page.address.proof = Some(owner.proof(signer));
+    add_drafts(&stream, &mut page)?;
+    prefetch(gateway, &stream, &mut page).await;
     Ok((page, owner.cookie(signer, request)))
 }
 
@@ -82,11 +85,24 @@ pub(super) async fn slot_html(
     if let Some(tag) = query(&request, "lang").next() {
         page.settings.language = Language::from_tag(&tag);
     }
+    if gateway.authorize((&request).into(), &id, Access::Act).await.is_ok() {
+        add_drafts(&grant.stream, &mut page)?;
+    }
+    prefetch(&gateway, &grant.stream, &mut page).await;
     let html = gateway.hub.blocking(move |_| Ok(page.slot_html(&slot, ""))).await?;
     Ok(([(header::CACHE_CONTROL, "no-store")], Html(html)).into_response())
 }
 
-async fn page(
+fn add_drafts(stream: &Stream, page: &mut Page) -> Result<(), Fault> {
+    stream
+        .lock()?
+        .drafts
+        .iter()
+        .for_each(|(key, draft)| page.carried.add_draft(key, draft.clone()));
+    Ok(())
+}
+
+pub(super) async fn page(
     gateway: &Gateway,
     request: &Parts,
     stream: &Stream,
@@ -108,5 +124,11 @@ async fn page(
         media: MediaPolicy { origins: gateway.media_origins().to_vec() },
     };
     let address = Address { url: "/agui".into(), stream: stream.id.to_string(), proof: None };
-    Ok(Page { address, epoch, slots, settings })
+    let catalog = gateway.hub.catalog.clone();
+    let services = Services {
+        matches: agui_content::matches,
+        component_html: Arc::new(move |name, props| catalog.html(name, props)),
+        nonce: random_id()?,
+    };
+    Ok(Page { address, epoch, slots, settings, carried: Default::default(), services })
 }

@@ -24,7 +24,12 @@ impl From<Fault> for Refusal {
 }
 
 impl Refusal {
-    pub fn status(&self) -> StatusCode {
+    /// For a person to read. The browser's Back brings what they typed.
+    pub fn into_text(self) -> Response {
+        (self.status(), self.0.message).into_response()
+    }
+
+    fn status(&self) -> StatusCode {
         StatusCode::from_u16(self.0.code.status()).unwrap_or(StatusCode::BAD_REQUEST)
     }
 }

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use agui_view::Page;
+use agui_view::{
+    Page,
+    catalog::{Declaration, ToHtml},
+};
 use leptos::{html::custom, prelude::*};
 
-use crate::context::Handover;
+use crate::{Emit, context::Handover};
 
 pub fn handover() -> Handover {
     Handover::from(&*page())
@@ -28,4 +31,23 @@ pub fn element(
 
 fn page() -> Arc<Page> {
     use_context().expect("provide the `Arc<Page>` from `agui_gateway::with_page` as context")
+}
+
+/// Props that can be read from JSON, and described to an agent.
+pub trait Props: serde::de::DeserializeOwned + schemars::JsonSchema {}
+impl<T: serde::de::DeserializeOwned + schemars::JsonSchema> Props for T {}
+
+pub type Entry = Declaration;
+
+pub fn entry<P, V>(name: &str, actions: &[&str], view: fn(Signal<P>, Emit) -> V) -> Entry
+where
+    P: Props + Send + Sync + 'static,
+    V: IntoView + 'static,
+{
+    let html: ToHtml = Arc::new(move |props| {
+        let props = P::deserialize(props).ok()?;
+        let render = || view(Signal::stored(props), Emit(UnsyncCallback::new(drop))).to_html();
+        Some(Owner::new().with(render))
+    });
+    Declaration { html: Some(html), ..Declaration::of::<P>(name, actions) }
 }

@@ -7,7 +7,7 @@ use super::{
     html::HtmlStep,
     order::{LaneKey, LaneStep},
 };
-use crate::{Edit, Event, Id, Millis, SlotName, block::json_bytes};
+use crate::{Edit, Event, Fault, Id, Millis, SlotName, block::json_bytes};
 
 /// The changes to one stream that are stored together, whole or not at all.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -41,6 +41,9 @@ pub(super) enum Note {
 pub struct Receipt {
     /// The stream's seq afterwards.
     pub seq: u64,
+    /// What was wrong with single blocks. The rest of the push has been applied.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub errors: Vec<Fault>,
     /// How many of the frames wait for an earlier one.
     #[serde(skip_serializing_if = "is_zero")]
     pub parked: usize,

@@ -71,6 +71,7 @@ impl Transaction<'_> {
         let (op, data) = match &block.content {
             Content::Question(question) if name == "submit" => answer(block, question, &data)?,
             Content::Form(form) if name == "submit" => form.submit(block, data)?,
+            Content::Component(component) if component.actions.contains(&name) => (None, data),
             _ => return Err(not_offered()),
         };
         // The agent gets a whole lease to act on an answer, however long the user took.

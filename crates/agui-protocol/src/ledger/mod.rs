@@ -4,6 +4,7 @@
 //! no reader sees it until the store has handed that commit back through [`Ledger::stored`].
 
 mod commit;
+mod component;
 mod depends;
 mod history;
 mod html;
@@ -28,6 +29,7 @@ use self::{
 };
 pub use self::{
     commit::{Commit, Receipt},
+    component::{CheckComponent, Verdict},
     html::{CleanHtml, Cleaned},
     producer::Producer,
 };
@@ -44,6 +46,8 @@ pub struct Rules {
     pub media_origins: Vec<String>,
     /// Cleans an agent's HTML.
     pub clean_html: CleanHtml,
+    /// Checks a component against the catalog.
+    pub check_component: CheckComponent,
 }
 
 /// Stands for everything that a ledger held at some moment. See [`Ledger::is_stored`].

@@ -121,6 +121,8 @@ impl Transaction<'_> {
                 |fault: Fault| if fault.line.is_some() { fault } else { fault.on_line(number) };
             let place = self.take_line(producer, line, &mut lines, &mut receipt).map_err(name)?;
             self.check_limits().map_err(name)?;
+            let complaints = self.complaints.iter().skip(receipt.errors.len());
+            receipt.errors.extend(complaints.cloned().map(name));
             numbers.extend(place);
         }
         let waits = |(lane, seq): &&(usize, u64)| self.lanes[*lane].parked.contains_key(seq);
@@ -198,7 +200,11 @@ impl Transaction<'_> {
 
     fn lane(&mut self, key: &LaneKey) -> usize {
         self.lanes.get_index_of(key).unwrap_or_else(|| {
-            let lane = self.ledger.lanes.get(key).cloned().unwrap_or_else(|| Lane::new(key));
+            let lane = self.ledger.lanes.get(key).cloned().unwrap_or_else(|| {
+                let lane = Lane::new(key);
+                self.note_bytes += lane.bytes();
+                lane
+            });
             self.lanes.insert_full(key.clone(), lane).0
         })
     }
@@ -233,7 +239,8 @@ impl Transaction<'_> {
                 self.perform(producer, author, payload)
             });
             match (outcome, line) {
-                (Ok(_), _) => {}
+                // A parked frame grows manyfold when it is parsed, so this cannot wait for the last.
+                (Ok(_), _) => self.check_limits()?,
                 (Err(fault), Some(line)) => return Err(fault.on_line(line)),
                 // Refusing this push for an earlier one's fault would keep the gap open for good.
                 (Err(fault), None) => self.report(&producer.agent, &producer.name, fault),

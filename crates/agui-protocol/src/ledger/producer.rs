@@ -42,15 +42,17 @@ impl Producer {
         ["push:", &self.name].concat().into()
     }
 
+    pub(super) fn may_write(&self, domain: &str) -> bool {
+        self.domains.as_ref().is_none_or(|domains| domains.iter().any(|own| **own == *domain))
+    }
+
     fn check_domain(&self, domain: &str) -> Result<(), Fault> {
-        match &self.domains {
-            Some(domains) if !domains.iter().any(|own| **own == *domain) => {
-                let (got, own) = (quote(domain), domains.join(", "));
-                Err(Code::Forbidden
-                    .because(format!("the domain {got} is not this agent's; write to: {own}")))
-            }
-            _ => Ok(()),
+        if self.may_write(domain) {
+            return Ok(());
         }
+        let (got, own) = (quote(domain), self.domains.as_deref().unwrap_or_default().join(", "));
+        Err(Code::Forbidden
+            .because(format!("the domain {got} is not this agent's; write to: {own}")))
     }
 }
 
@@ -75,18 +77,20 @@ impl Ledger {
     /// Applies one payload of an agent in this process, and gives the id of the block written.
     ///
     /// # Errors
-    /// If it does not fit the stream, the producer's rights or the limits.
+    /// If it does not fit the stream, the producer's rights or the limits. A block that the catalog
+    /// refuses leaves a placeholder.
     pub fn submit(
         &mut self,
         now: Millis,
         producer: &Producer,
         payload: Payload,
     ) -> Result<Option<Id>, Fault> {
-        self.transact(now, |batch| {
+        let (id, complaint) = self.transact(now, |batch| {
             let author = batch.author(producer, producer.run.as_ref(), &payload)?;
             let id = batch.perform(producer, author, payload)?;
-            batch.check_limits().map(|()| id)
-        })
+            batch.check_limits().map(|()| (id, batch.complaints.first().cloned()))
+        })?;
+        complaint.map_or(Ok(id), Err)
     }
 }
 
@@ -136,7 +140,7 @@ impl Transaction<'_> {
     /// A frame that names no run belongs to the outside run, if any, of its slot's domain.
     fn unnamed_author(&self, agent: &str, what: &Payload) -> Result<Author, Fault> {
         let run = self.ledger.running(agent).filter(|run| run.outside).map(|run| run.id.clone());
-        let fenced = run.is_none() && self.ledger.fences.contains_key(agent);
+        let fenced = run.is_none() && self.is_fenced(agent);
         if fenced && matches!(what, Payload::Write(_)) {
             return Err(Code::RunEnded.because(format!(
                 "the user stopped the agent {}; stop working and send an `end` frame",
@@ -157,14 +161,23 @@ impl Transaction<'_> {
             self.ledger.heard(&by, self.now);
         }
         match payload {
-            Payload::Write(write) => return self.write(&agent, by, *write),
+            Payload::Write(mut write) => {
+                write.slot = write.slot.take().or_else(|| self.home_of(producer, &write));
+                let known = self.complaints.len();
+                let id = self.write(&agent, by.clone(), *write)?;
+                if outside {
+                    let news = self.complaints[known..].to_vec();
+                    news.into_iter().for_each(|fault| self.report(&agent, &by, fault));
+                }
+                return Ok(id);
+            }
             Payload::Log(text) => self.note(Note::Log { by, text }),
             Payload::End(status) => {
                 run.iter().for_each(|run| self.end_run(run, status));
                 if outside {
                     self.close_blocks(&producer.signature(), status);
                 }
-                if producer.check_domain(&agent).is_ok() {
+                if producer.may_write(&agent) {
                     self.lift_fence(&agent);
                 }
             }

@@ -101,8 +101,13 @@ impl Transaction<'_> {
         }
     }
 
+    pub(super) fn is_fenced(&self, agent: &str) -> bool {
+        self.ledger.fences.contains_key(agent) && self.lifted.iter().all(|it| **it != *agent)
+    }
+
     pub(super) fn lift_fence(&mut self, agent: &Id) {
-        if self.ledger.fences.contains_key(agent) {
+        if self.is_fenced(agent) {
+            self.lifted.push(agent.clone());
             self.note(Note::Fence { agent: agent.clone(), up: false });
         }
     }

@@ -23,10 +23,15 @@ pub(super) struct Transaction<'a> {
     pub open_html: HashMap<(SlotName, Id), OpenHtml>,
     /// The blocks that the batch has made wait.
     pub waiting: usize,
+    /// The agents whose fences the batch has lifted.
+    pub lifted: Vec<Id>,
+    /// The memory that the batch's notes will add.
+    pub note_bytes: usize,
+    /// What was wrong with single blocks, which does not stop the batch.
+    pub complaints: Vec<Fault>,
     edits: Vec<Edit>,
     undo: Vec<Vec<Op>>,
     notes: Vec<Note>,
-    note_bytes: usize,
     bytes_before: usize,
     slots_before: usize,
 }
@@ -65,6 +70,8 @@ impl<'a> Transaction<'a> {
             lanes: IndexMap::new(),
             open_html: HashMap::new(),
             waiting: 0,
+            lifted: Vec::new(),
+            complaints: Vec::new(),
             edits: Vec::new(),
             undo: Vec::new(),
             notes: Vec::new(),
@@ -91,6 +98,15 @@ impl<'a> Transaction<'a> {
 
     pub fn tell(&mut self, event: Event) {
         self.note(Note::Event(event));
+    }
+
+    /// Tells the producer of a fault that affects one block only.
+    pub fn complain(&mut self, fault: Fault) {
+        /// More would not help anyone to mend them.
+        const MOST: usize = 100;
+        if self.complaints.len() < MOST {
+            self.complaints.push(fault);
+        }
     }
 
     /// A new id that starts with `prefix` and that no block of `slot` has.

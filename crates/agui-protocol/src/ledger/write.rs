@@ -11,12 +11,12 @@ use crate::{
 };
 
 /// Where a write goes, and what its block is signed with.
-struct Target {
-    slot: SlotName,
-    id: Option<Id>,
+pub(super) struct Target {
+    pub slot: SlotName,
+    pub id: Option<Id>,
     by: Id,
     /// What the block depends on that is not there yet.
-    missing: Vec<String>,
+    pub missing: Vec<String>,
 }
 
 impl Transaction<'_> {
@@ -32,13 +32,24 @@ impl Transaction<'_> {
             }
             Change::Replace(content) => self.insert(target, content, None)?,
             Change::Insert(content, position) => self.insert(target, content, position)?,
-            Change::Delete => Op::Delete { id: target.id },
+            Change::Delete | Change::Unmount => Op::Delete { id: target.id },
             Change::Tool(tool) => self.tool(target, tool)?,
+            Change::Mount(component) => {
+                return Ok(self.mount(target, component)?.and_then(|op| self.place(&slot, op)));
+            }
+            Change::Update { props, actions, loading } => {
+                let op = self.update(target, props, actions, loading)?;
+                return Ok(op.and_then(|op| self.place(&slot, op)));
+            }
         };
+        Ok(self.place(&slot, op))
+    }
+
+    fn place(&mut self, slot: &SlotName, op: Op) -> Option<Id> {
         let id = op.id().cloned();
-        self.pause_last_before(&slot, &op);
-        self.edit(&slot, op);
-        Ok(id)
+        self.pause_last_before(slot, &op);
+        self.edit(slot, op);
+        id
     }
 
     fn append(&mut self, target: Target, content: Content) -> Result<Op, Fault> {
@@ -67,7 +78,7 @@ impl Transaction<'_> {
         Ok(Op::Append { block: Block::new(id, content, target.by).into(), keep })
     }
 
-    fn insert(
+    pub(super) fn insert(
         &mut self,
         target: Target,
         content: Content,
@@ -115,6 +126,7 @@ impl Transaction<'_> {
         let state = match &content {
             Content::Image(_) => Progress::Done,
             Content::Tool(tool) if !tool.status.is_open() => Progress::Done,
+            Content::Component(component) if !component.loading => Progress::Done,
             _ => Progress::Open,
         };
         Ok(Block { state, depends_on: target.missing, ..Block::new(id, content, target.by) }.into())

@@ -72,6 +72,11 @@ impl Fields {
         self.take(name).map(|value| count(value).ok_or_else(|| fault(self))).transpose()
     }
 
+    pub fn flag(&mut self, name: &str) -> Result<bool, Fault> {
+        let flag = self.take(name).map_or(Some(false), |value| value.as_bool());
+        flag.ok_or_else(|| self.fault(name, "not a flag; give true or false"))
+    }
+
     /// One of a few words, in any letter case.
     pub fn choice(&mut self, name: &str, words: &[&'static str]) -> Result<&'static str, Fault> {
         let got = self.string(name)?;

@@ -1,12 +1,15 @@
 //! Reads what a producer sends. Every spelling is checked here, once, and becomes a [`Payload`].
 
+mod component;
 mod fields;
 mod format;
+
+use serde_json::{Map, Value};
 
 use self::fields::Fields;
 pub use self::format::image;
 use crate::{
-    Code, Content, Fault, Id, Limits, Question, RunStatus, SlotName, Tool, ToolStatus,
+    Code, Component, Content, Fault, Id, Limits, Question, RunStatus, SlotName, Tool, ToolStatus,
     limits::too_deep,
 };
 
@@ -73,6 +76,19 @@ pub enum Change {
     Delete,
     /// Shows or updates a tool's status.
     Tool(Tool),
+    /// Shows a component, or takes the place of the one with this id.
+    Mount(Component),
+    /// Changes a component.
+    Update {
+        /// The props to set. A `null` removes its prop.
+        props: Map<String, Value>,
+        /// The actions that go back to the agent, if those change.
+        actions: Option<Vec<String>>,
+        /// Whether more props are still to come.
+        loading: bool,
+    },
+    /// Removes a component.
+    Unmount,
 }
 
 /// Reads a push: JSON Lines, with or without a BOM, CRLF and blank lines.
@@ -184,7 +200,7 @@ fn frame(fields: &mut Fields) -> Result<(bool, Payload), Fault> {
 }
 
 fn data(fields: &mut Fields) -> Result<Payload, Fault> {
-    let kind = fields.choice("kind", &["slot", "text", "tool", "permission", "log"])?;
+    let kind = fields.choice("kind", &["slot", "text", "tool", "agui", "permission", "log"])?;
     let slot = match kind {
         "slot" => {
             Some(fields.required("slot", Fields::slot, "name a slot, as `domain:type:id`")?)
@@ -195,6 +211,7 @@ fn data(fields: &mut Fields) -> Result<Payload, Fault> {
         "slot" => slot_change(fields)?,
         "text" => Change::Append(Content::Markdown(content(fields)?)),
         "tool" => Change::Tool(tool(fields)?),
+        "agui" => return component::payload(fields, slot),
         "permission" => Change::Insert(Content::Question(question(fields)?), None),
         _ => return Ok(Payload::Log(fields.rest().to_string())),
     };

@@ -3,13 +3,22 @@
 use std::sync::Arc;
 
 use agui_protocol::{
-    Limits, SlotName,
-    ledger::{Cleaned, Rules},
+    Code, Component, Limits, SlotName,
+    ledger::{Cleaned, Rules, Verdict},
 };
 
 pub fn rules(limits: Limits) -> Arc<Rules> {
     let clean_html = Box::new(|source: &str| Ok(clean(source)));
-    Arc::new(Rules { limits, media_origins: Vec::new(), clean_html })
+    let check_component = Box::new(|_: Option<&Component>, new: &Component| judge(new));
+    Arc::new(Rules { limits, media_origins: Vec::new(), clean_html, check_component })
+}
+
+/// A catalog that takes any component but one with the prop `wrong`.
+fn judge(component: &Component) -> Verdict {
+    match component.props.get("wrong") {
+        Some(_) => Verdict::Unfit(Code::Invalid.because("remove it").in_field("props/wrong")),
+        None => Verdict::Sound,
+    }
 }
 
 /// A cleaner for a language of one tag. Like the real one, it hides a half-written tag and closes

@@ -1,22 +1,31 @@
 //! The view of each kind of block.
 //!
 //! To add a kind, give it a module here and an arm in [`format`] and [`Memory::render`]. What it
-//! keeps between renderings goes in [`Memory`].
+//! keeps between renderings goes in [`Memory`]. A kind that users work in is a widget, which
+//! [`interactive`] lists.
 
 mod form;
 mod icon;
+mod interactive;
 mod plain;
 mod tool;
 
-use std::{ptr, sync::Arc};
+use std::{
+    cell::{Cell, RefCell},
+    ptr,
+    rc::Rc,
+    sync::Arc,
+};
 
 use agui_protocol::{Block, Content, Id, Progress, Revision, SlotName};
 
-use self::plain::Plain;
+pub use self::interactive::Act;
+use self::{interactive::Interactive, plain::Plain};
 use crate::{
     Address, Settings,
     markdown::{self, Markdown},
     markup::{Element, Node, el},
+    widget::{Effect, Host},
 };
 
 /// What all blocks of a slot render with.
@@ -24,6 +33,12 @@ pub(crate) struct Scope {
     pub slot: SlotName,
     pub address: Address,
     pub settings: Settings,
+    pub host: Rc<dyn Host>,
+    /// Tells the DOM ids of two views of one slot apart.
+    pub instance: u64,
+    /// What widgets have asked for, each with its block's id.
+    pub effects: RefCell<Vec<(Id, Effect)>>,
+    pub has_widgets: Cell<bool>,
 }
 
 /// One block's last rendering.
@@ -31,6 +46,7 @@ pub(crate) struct BlockView {
     id: Id,
     source: Source,
     memory: Memory,
+    interactive: Option<Box<Interactive>>,
     node: Node,
     busy: bool,
 }
@@ -51,9 +67,10 @@ struct Memory {
 
 impl BlockView {
     pub fn new(block: &Block, revision: Revision, scope: &Scope) -> Self {
-        let mut memory = Memory::default();
-        let (node, source) = (memory.render(block, scope).into(), Source::Revision(revision));
-        Self { id: block.id.clone(), source, memory, node, busy: is_busy(block) }
+        let (mut memory, mut interactive) = Default::default();
+        let node = render(block, revision, scope, &mut memory, &mut interactive);
+        let source = Source::Revision(revision);
+        Self { id: block.id.clone(), source, memory, interactive, node, busy: is_busy(block) }
     }
 
     /// Stands for a block that the server has rendered.
@@ -64,6 +81,7 @@ impl BlockView {
             busy: is_busy(&block),
             source: Source::Server(block),
             memory: Memory::default(),
+            interactive: None,
         }
     }
 
@@ -76,13 +94,26 @@ impl BlockView {
                 self.memory = Memory::default();
                 true
             }
-            Source::Server(copy) => !ptr::eq(&**copy, block) && **copy != *block,
+            Source::Server(copy) => {
+                self.interactive = Interactive::new(block, scope).map(Box::new);
+                self.interactive.is_some() || !ptr::eq(&**copy, block) && **copy != *block
+            }
         };
         self.source = Source::Revision(revision);
         if changed {
-            (self.node, self.busy) = (self.memory.render(block, scope).into(), is_busy(block));
+            self.node = render(block, revision, scope, &mut self.memory, &mut self.interactive);
+            self.busy = is_busy(block);
         }
         changed
+    }
+
+    /// Lets `act` work on the block's widget, if it has one, and renders that again.
+    pub fn act(&mut self, block: &Block, revision: Revision, scope: &Scope, act: Act<'_>) {
+        self.update(block, revision, scope);
+        if let Some(interactive) = &mut self.interactive {
+            interactive.act(block, revision.changed, scope, act);
+            self.node = render(block, revision, scope, &mut self.memory, &mut self.interactive);
+        }
     }
 
     pub fn id(&self) -> &Id {
@@ -98,10 +129,27 @@ impl BlockView {
     }
 }
 
+fn render(
+    block: &Block,
+    revision: Revision,
+    scope: &Scope,
+    memory: &mut Memory,
+    interactive: &mut Option<Box<Interactive>>,
+) -> Node {
+    if !interactive.as_ref().is_some_and(|it| it.fits(block)) {
+        *interactive = Interactive::new(block, scope).map(Box::new);
+    }
+    let content = match interactive {
+        Some(interactive) => interactive.render(block, revision.changed, scope),
+        None => memory.render(block, scope),
+    };
+    frame(block).child(content).into()
+}
+
 impl Memory {
     fn render(&mut self, block: &Block, scope: &Scope) -> Element {
         let language = scope.settings.language;
-        frame(block).child(match &block.content {
+        match &block.content {
             Content::Plain(text) => el("div").class("agui-plain").children(self.plain.render(text)),
             Content::Markdown(text) => {
                 let context = markdown::Context {
@@ -122,8 +170,8 @@ impl Memory {
             Content::Question(question) => form::question(block, question, scope),
             Content::Prompt(text) => el("p").class("agui-prompt").attr("dir", "auto").text(text),
             Content::Notice(notice) => form::notice(block, notice, scope),
-            Content::Form(_) | Content::Run(_) => el("div"),
-        })
+            _ => el("div"),
+        }
     }
 }
 
@@ -152,6 +200,7 @@ fn format(content: &Content) -> &'static str {
         Content::Tool(_) => "tool",
         Content::Question(_) => "question",
         Content::Form(_) => "form",
+        Content::Component(_) => "component",
         Content::Prompt(_) => "prompt",
         Content::Notice(_) => "notice",
         Content::Run(_) => "run",

@@ -47,12 +47,7 @@ impl Kind {
             #[cfg(feature = "schema")]
             description: C::DESCRIPTION,
             #[cfg(feature = "schema")]
-            schema: || {
-                let settings = schemars::generate::SchemaSettings::draft2020_12().with(|it| {
-                    (it.inline_subschemas, it.meta_schema) = (true, None);
-                });
-                settings.into_generator().into_root_schema_for::<C::Props>().to_value()
-            },
+            schema: super::declaration::schema_of::<C::Props>,
             #[cfg(feature = "schema")]
             check: |old, new| {
                 let new = C::Props::deserialize(new).map_err(|error| error.to_string())?;

@@ -3,10 +3,27 @@
 //! To add one, implement [`Component`] and list its [`Kind`] in `extra::KINDS`.
 
 mod component;
+#[cfg(feature = "schema")]
+mod declaration;
+mod extra;
 mod icon;
 mod kind;
+mod mounted;
 
 pub use component::{Component, Cx, Props};
+#[cfg(feature = "schema")]
+pub use declaration::{Declaration, ToHtml};
 pub use icon::{icon, lucide};
 pub use icondata_core::Icon;
 pub use kind::{Instance, Kind};
+pub(crate) use mounted::Mounted;
+
+/// The components that every page has.
+pub fn kinds() -> &'static [Kind] {
+    extra::KINDS
+}
+
+/// The one of [`kinds`] with this name.
+pub fn built_in(name: &str) -> Option<&'static Kind> {
+    kinds().iter().find(|kind| kind.name == name)
+}

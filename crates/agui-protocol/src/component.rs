@@ -1,0 +1,76 @@
+//! Components from the catalog.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::block::json_bytes;
+
+/// A component of the catalog, and the data that it shows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Component {
+    /// Its name in the catalog, as [`component_name`] spells it.
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// An object.
+    pub props: Value,
+    /// The actions that go back to the agent.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub actions: Vec<String>,
+    /// Whether its props are still to come.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub loading: bool,
+    /// Whether the catalog has refused it, so that only a placeholder shows.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub refused: bool,
+}
+
+impl Component {
+    /// Sets each of these props, and removes those that are `null`.
+    pub(crate) fn merge(&mut self, changes: &Map<String, Value>) {
+        let Some(props) = self.props.as_object_mut() else { return };
+        for (name, value) in changes {
+            match value {
+                Value::Null => props.shift_remove(name),
+                _ => props.insert(name.clone(), value.clone()),
+            };
+        }
+    }
+
+    /// What the props that `changes` names are now.
+    pub(crate) fn before(&self, changes: &Map<String, Value>) -> Map<String, Value> {
+        changes.keys().map(|name| (name.clone(), self.props[name].clone())).collect()
+    }
+
+    /// The bytes of the props that `changes` names.
+    pub(crate) fn bytes_of(&self, changes: &Map<String, Value>) -> usize {
+        let present = changes.keys().filter_map(|name| Some((name, self.props.get(name)?)));
+        present.map(|(name, value)| name.len() + json_bytes(value)).sum()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        let actions: usize = self.actions.iter().map(String::len).sum();
+        self.kind.len() + json_bytes(&self.props) + actions
+    }
+}
+
+/// The catalog's spelling of a component's name.
+///
+/// ```
+/// use agui_protocol::component_name;
+///
+/// assert_eq!(component_name("LineChart"), "line-chart");
+/// assert_eq!(component_name("risk_card"), "risk-card");
+/// assert_eq!(component_name("DATA-TABLE"), "data-table");
+/// ```
+pub fn component_name(spelling: &str) -> String {
+    let (mut name, mut last) = (String::new(), '-');
+    for letter in spelling.chars() {
+        if letter.is_ascii_uppercase() && (last.is_ascii_lowercase() || last.is_ascii_digit()) {
+            name.push('-');
+        }
+        name.push(if letter == '_' { '-' } else { letter.to_ascii_lowercase() });
+        last = letter;
+    }
+    name
+}
