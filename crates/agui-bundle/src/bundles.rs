@@ -12,6 +12,11 @@ use walkdir::WalkDir;
 use crate::{BrowserCrate, Profile, Run, Workspace, module::Module};
 
 const LOADER: &str = "packages/elements/src/loader.js";
+/// Chosen by the size after brotli. Code that is inlined only because it has one caller, or merged
+/// with its like, takes fewer bytes but compresses worse.
+const WASM_OPT: &str = "--flatten --rereloop -Oz -Oz --one-caller-inline-max-function-size 40 \
+    --skip-pass=merge-similar-functions --low-memory-unused --zero-filled-memory \
+    --strip-debug --strip-producers";
 
 impl Workspace {
     /// Fills `out` with `elements.js` and the hashed files that it loads, and returns every file
@@ -93,7 +98,7 @@ impl Workspace {
         // An interrupted run must not pass for a finished one.
         fs::write(&stamp, "")?;
         recreate(&bundle.folder)?;
-        lay_out(self.bind(&bundler, &wasm, profile, &work.join("bound"))?, &bundle.folder)?;
+        lay_out(self.bind(krate, &bundler, &wasm, profile, &work.join("bound"))?, &bundle.folder)?;
         if profile == Profile::Release {
             Command::new(&bundler).arg("compress").args(files_in(&bundle.folder)?).run()?;
         }
@@ -101,14 +106,30 @@ impl Workspace {
         Ok(bundle)
     }
 
-    fn bind(&self, bundler: &Path, wasm: &Path, profile: Profile, out: &Path) -> Result<Module> {
+    fn bind(
+        &self,
+        krate: BrowserCrate,
+        bundler: &Path,
+        wasm: &Path,
+        profile: Profile,
+        out: &Path,
+    ) -> Result<Module> {
         recreate(out)?;
-        Command::new(bundler).arg("bind").args([wasm, out]).arg(profile.folder()).run()?;
+        let options: &[&str] = match profile {
+            Profile::Dev => &[],
+            Profile::Release if krate.prints_panics => &["release"],
+            Profile::Release => &["release", "silent"],
+        };
+        Command::new(bundler).arg("bind").args([wasm, out]).args(options).run()?;
         if self.shrinks(profile) {
             let wasm = out.join("module_bg.wasm");
             let mut wasm_opt = self.npm_tool("wasm-opt").context("wasm-opt is missing")?;
-            wasm_opt.args(["-Oz", "--strip-debug", "--strip-producers"]);
-            wasm_opt.arg(&wasm).arg("--output").arg(&wasm).run()?;
+            wasm_opt
+                .args(WASM_OPT.split_whitespace())
+                .arg(&wasm)
+                .arg("--output")
+                .arg(&wasm)
+                .run()?;
             self.minify(&out.join("module.js"), &["--bundle", "--format=esm"])?;
         }
         Module::read(out)

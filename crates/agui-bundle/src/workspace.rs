@@ -35,13 +35,16 @@ impl Profile {
 pub struct BrowserCrate {
     pub(crate) package: &'static str,
     feature: &'static str,
+    /// Whether it has a panic hook. Without one, a release can drop the messages.
+    pub(crate) prints_panics: bool,
 }
 
 impl BrowserCrate {
     /// The runtime behind `elements.js`.
-    pub const ELEMENTS: Self = Self { package: "agui-elements", feature: "standalone" };
+    pub const ELEMENTS: Self =
+        Self { package: "agui-elements", feature: "standalone", prints_panics: false };
     /// The product.
-    pub const APP: Self = Self { package: "app", feature: "hydrate" };
+    pub const APP: Self = Self { package: "app", feature: "hydrate", prints_panics: true };
 }
 
 /// A checkout, and the toolchain that builds it.

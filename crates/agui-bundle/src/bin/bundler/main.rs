@@ -1,5 +1,7 @@
 //! The steps of bundling that need large libraries. The `agui-bundle` library runs this.
 
+mod panics;
+
 use std::{env, fs, io::Read};
 
 use anyhow::{Result, bail};
@@ -9,18 +11,26 @@ use wasm_bindgen_cli_support::Bindgen;
 fn main() -> Result<()> {
     let args: Vec<String> = env::args().skip(1).collect();
     match args.as_slice() {
-        [step, wasm, out, profile] if step == "bind" => bind(wasm, out, profile == "release"),
+        [step, wasm, out, options @ ..] if step == "bind" => bind(wasm, out, options),
         [step, files @ ..] if step == "compress" => {
             files.iter().try_for_each(|file| compress(file))
         }
-        _ => bail!("usage: bundler bind WASM FOLDER debug|release, or bundler compress FILE..."),
+        _ => {
+            bail!("usage: bundler bind WASM FOLDER [release] [silent], or bundler compress FILE...")
+        }
     }
 }
 
-fn bind(wasm: &str, out: &str, release: bool) -> Result<()> {
+fn bind(wasm: &str, out: &str, options: &[String]) -> Result<()> {
+    let [release, silent] = ["release", "silent"].map(|name| options.contains(&name.into()));
     let mut bindgen = Bindgen::new();
     bindgen.input_path(wasm).out_name("module").web(true)?;
-    bindgen.remove_name_section(release).remove_producers_section(release).generate(out)
+    bindgen.remove_name_section(release).remove_producers_section(release);
+    let mut output = bindgen.generate_output()?;
+    if silent {
+        panics::silence(output.wasm_mut());
+    }
+    output.emit(out)
 }
 
 fn compress(file: &str) -> Result<()> {
