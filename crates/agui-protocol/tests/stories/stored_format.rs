@@ -48,9 +48,10 @@ fn format_1_remembers_fences_keys_numbers_and_open_html() {
     let repeat = stream.input(Some("k"), json!({ "type": "prompt", "text": "Q3?" }));
     assert_eq!((repeat.unwrap().run.is_some(), stream.run_status()), (true, RunStatus::Stopped));
 
-    stream.push([end(), html("b>!").id("h")]);
-    assert_eq!(stream.shows(MAIN)[2], "<b>bold</b>!");
     assert_eq!(stream.refuse([chunk(9, "x").with("slot", "gap:a:b")]).code, Code::Gap);
     stream.push([chunk(1, "A"), chunk(2, "b")].map(|it| it.with("slot", "order:a:b")));
     assert_eq!(stream.shows("order:a:b"), ["abc"]);
+
+    stream.push([end(), html("b>!").id("h")]);
+    assert_eq!(stream.shows(MAIN)[2], "<b>bold</b>!");
 }
