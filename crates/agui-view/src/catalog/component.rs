@@ -1,9 +1,9 @@
 //! What a component is.
 
 use agui_protocol::Fault;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::props::Props;
 use crate::{
     Language, Settings,
     markup::{Element, el},
@@ -14,40 +14,13 @@ use crate::{
 ///
 /// It renders inside its block's `<form>`, in the markup of [`crate::widget`]. Every control name
 /// and gesture target in that markup comes from [`Cx::name`], and comes back without the prefix.
-///
-/// ```
-/// use agui_view::{catalog::{Component, Cx}, markup::{Element, el}, widget::{Effect, Gesture}};
-///
-/// #[derive(serde::Deserialize)]
-/// #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-/// struct Props {
-///     /// What the button says.
-///     label: String,
-/// }
-///
-/// #[derive(Default)]
-/// struct Vote;
-///
-/// impl Component for Vote {
-///     const NAME: &str = "vote";
-///     const DESCRIPTION: &str = "A button that casts a vote.";
-///     const ACTIONS: &[&str] = &["vote"];
-///     type Props = Props;
-///
-///     fn render(&mut self, props: &Props, cx: &Cx<'_>) -> Element {
-///         el("div").child(cx.button("cast").text(&props.label))
-///     }
-///
-///     fn handle(&mut self, _: &Props, _: &str, _: Gesture<'_>, cx: &Cx<'_>) -> Vec<Effect> {
-///         vec![cx.raise("vote", serde_json::Value::Null)]
-///     }
-/// }
-/// ```
+/// `extra/action_button.rs` is a short example.
 #[expect(unused_variables, reason = "the defaults name their arguments for the docs")]
-pub trait Component: Default + 'static {
+pub(super) trait Component: Default + 'static {
     /// Such as `line-chart`, which A2UI spells `LineChart`.
     const NAME: &'static str;
     /// Tells a model what it is for, and what comes with each action.
+    #[cfg_attr(not(feature = "schema"), allow(dead_code, reason = "only the gateway uses it"))]
     const DESCRIPTION: &'static str;
     /// The actions that it may raise.
     const ACTIONS: &'static [&'static str] = &[];
@@ -56,6 +29,7 @@ pub trait Component: Default + 'static {
 
     /// Checks on the gateway what the schema cannot say, such as whether `new` may follow `old`.
     /// The error names the prop and the fix.
+    #[cfg_attr(not(feature = "schema"), allow(dead_code, reason = "only the gateway uses it"))]
     fn check(old: Option<&Self::Props>, new: &Self::Props) -> Result<(), String> {
         Ok(())
     }
@@ -110,18 +84,6 @@ pub trait Component: Default + 'static {
     /// Takes back a draft, which may be stale or damaged.
     fn restore(&mut self, props: &Self::Props, draft: &Value) {}
 }
-
-/// A component's props. With the feature `schema` they also derive `schemars::JsonSchema`.
-#[cfg(feature = "schema")]
-pub trait Props: DeserializeOwned + schemars::JsonSchema {}
-#[cfg(feature = "schema")]
-impl<T: DeserializeOwned + schemars::JsonSchema> Props for T {}
-
-/// A component's props. With the feature `schema` they also derive `schemars::JsonSchema`.
-#[cfg(not(feature = "schema"))]
-pub trait Props: DeserializeOwned {}
-#[cfg(not(feature = "schema"))]
-impl<T: DeserializeOwned> Props for T {}
 
 /// What one instance of a component works with.
 #[derive(Clone, Copy)]

@@ -1,16 +1,15 @@
 //! Components with their types erased, so that a catalog can list them.
 
 use agui_protocol::Fault;
-use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Component, Cx};
+use super::{Component, Cx, Prop, outgoing::Outgoing};
 use crate::{
     markup::Element,
     widget::{Effect, Gesture},
 };
 
-/// A [`Component`] as the catalog lists it.
+/// A `Component` as the catalog lists it.
 #[derive(Clone, Copy)]
 pub struct Kind {
     /// Such as `line-chart`.
@@ -34,14 +33,14 @@ pub struct Kind {
 
 impl Kind {
     /// The entry for `C`.
-    pub const fn of<C: Component>() -> Self {
+    pub(super) const fn of<C: Component>() -> Self {
         Self {
             name: C::NAME,
             actions: C::ACTIONS,
             mount: |props| {
-                let (mut state, props) = (C::default(), C::Props::deserialize(props).ok()?);
+                let (mut state, props) = (C::default(), C::Props::read(props)?);
                 state.receive(&props);
-                Some(Box::new(Mounted { state, props }))
+                Some(Box::new(Mounted { state, props, outgoing: Outgoing::default() }))
             },
             skeleton: C::skeleton,
             #[cfg(feature = "schema")]
@@ -50,14 +49,15 @@ impl Kind {
             schema: super::declaration::schema_of::<C::Props>,
             #[cfg(feature = "schema")]
             check: |old, new| {
-                let new = C::Props::deserialize(new).map_err(|error| error.to_string())?;
-                C::check(old.and_then(|old| C::Props::deserialize(old).ok()).as_ref(), &new)
+                let new =
+                    C::Props::read(new).ok_or("a prop has the wrong type; follow the schema")?;
+                C::check(old.and_then(C::Props::read).as_ref(), &new)
             },
         }
     }
 }
 
-/// A [`Component`] together with its props. Its methods are those of that trait.
+/// A `Component` together with its props. Its methods are those of that trait.
 #[expect(missing_docs, reason = "`Component` describes them")]
 pub trait Instance {
     /// Takes new props, and gives whether they could be read.
@@ -74,22 +74,23 @@ pub trait Instance {
 struct Mounted<C: Component> {
     state: C,
     props: C::Props,
+    outgoing: Outgoing,
 }
 
 impl<C: Component> Instance for Mounted<C> {
     fn receive(&mut self, props: &Value) -> bool {
-        let Ok(props) = C::Props::deserialize(props) else { return false };
+        let Some(props) = C::Props::read(props) else { return false };
         self.props = props;
         self.state.receive(&self.props);
         true
     }
 
     fn render(&mut self, cx: &Cx<'_>) -> Element {
-        self.state.render(&self.props, cx)
+        self.outgoing.show(self.state.render(&self.props, cx), cx)
     }
 
     fn handle(&mut self, target: &str, gesture: Gesture<'_>, cx: &Cx<'_>) -> Vec<Effect> {
-        self.state.handle(&self.props, target, gesture, cx)
+        self.outgoing.pass(self.state.handle(&self.props, target, gesture, cx), cx)
     }
 
     fn fill(&mut self, fields: &[(&str, &str)]) {
@@ -97,6 +98,7 @@ impl<C: Component> Instance for Mounted<C> {
     }
 
     fn answer(&mut self, tag: &str, outcome: Result<Value, Fault>, cx: &Cx<'_>) -> Vec<Effect> {
+        self.outgoing.settle(tag, &outcome, C::ACTIONS);
         self.state.answer(&self.props, tag, outcome, cx)
     }
 
@@ -105,10 +107,12 @@ impl<C: Component> Instance for Mounted<C> {
     }
 
     fn draft(&self) -> Option<Value> {
-        self.state.draft()
+        self.outgoing.draft(self.state.draft())
     }
 
     fn restore(&mut self, draft: &Value) {
-        self.state.restore(&self.props, draft);
+        if let Some(draft) = self.outgoing.restore(draft) {
+            self.state.restore(&self.props, draft);
+        }
     }
 }

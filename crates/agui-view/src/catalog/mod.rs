@@ -1,6 +1,6 @@
 //! The components that a page can render.
 //!
-//! To add one, implement [`Component`] and list its [`Kind`] in `extra::KINDS`.
+//! To add a built-in one, implement `Component` and list its [`Kind`] in `extra::KINDS`.
 
 mod component;
 #[cfg(feature = "schema")]
@@ -9,14 +9,18 @@ mod extra;
 mod icon;
 mod kind;
 mod mounted;
+mod outgoing;
+mod props;
 
-pub use component::{Component, Cx, Props};
+use component::Component;
+pub use component::Cx;
 #[cfg(feature = "schema")]
 pub use declaration::{Declaration, ToHtml};
 pub use icon::{icon, lucide};
 pub use icondata_core::Icon;
 pub use kind::{Instance, Kind};
 pub(crate) use mounted::Mounted;
+use props::Prop;
 
 /// The components that every page has.
 pub fn kinds() -> &'static [Kind] {
