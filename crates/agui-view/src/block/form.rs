@@ -2,24 +2,24 @@
 
 use agui_protocol::{Block, Notice, Question, RunStatus};
 
-use super::{
-    Scope,
-    icon::{self, icon},
+use super::Scope;
+use crate::{
+    catalog::{icon, lucide},
+    markup::{Element, el},
 };
-use crate::markup::{Element, el};
 
 pub(super) fn question(block: &Block, question: &Question, scope: &Scope) -> Element {
     let language = scope.settings.language;
-    let outcome = |answer, path, label| {
+    let outcome = |answer, glyph, label| {
         let outcome = el("p").class("agui-answer").attr("data-answer", answer);
-        outcome.child(icon(path)).text(label)
+        outcome.child(icon(glyph)).text(label)
     };
     let choice = |class, data, label| {
         el("button").class(class).attr("name", "data").attr("value", data).text(label)
     };
     let ending = match question.approved {
-        Some(true) => outcome("approved", icon::CHECK, language.pick("Approved", "已批准")),
-        Some(false) => outcome("denied", icon::CROSS, language.pick("Denied", "已拒绝")),
+        Some(true) => outcome("approved", lucide::LuCheck, language.pick("Approved", "已批准")),
+        Some(false) => outcome("denied", lucide::LuX, language.pick("Denied", "已拒绝")),
         None if block.state.is_open() => {
             let (approve, deny) = language.pick(("Approve", "Deny"), ("批准", "拒绝"));
             input_form("event", scope)
@@ -30,7 +30,7 @@ pub(super) fn question(block: &Block, question: &Question, scope: &Scope) -> Ele
                 .text(" ")
                 .child(choice("agui-button", r#"{"approved":false}"#, deny))
         }
-        None => outcome("none", icon::STOP, language.pick("Not answered", "未回答")),
+        None => outcome("none", lucide::LuCircleStop, language.pick("Not answered", "未回答")),
     };
     let description = Some(&question.description).filter(|text| !text.is_empty());
     el("div")
@@ -44,12 +44,12 @@ pub(super) fn question(block: &Block, question: &Question, scope: &Scope) -> Ele
 
 pub(super) fn notice(block: &Block, notice: &Notice, scope: &Scope) -> Element {
     let language = scope.settings.language;
-    let (status, path, english, chinese) = match notice.status {
-        RunStatus::Failed => ("failed", icon::ALERT, "The answer failed.", "回答失败。"),
+    let (status, glyph, english, chinese) = match notice.status {
+        RunStatus::Failed => ("failed", lucide::LuCircleAlert, "The answer failed.", "回答失败。"),
         RunStatus::Interrupted => {
-            ("interrupted", icon::ALERT, "The answer was interrupted.", "回答已中断。")
+            ("interrupted", lucide::LuCircleAlert, "The answer was interrupted.", "回答已中断。")
         }
-        _ => ("stopped", icon::STOP, "Stopped.", "已停止。"),
+        _ => ("stopped", lucide::LuCircleStop, "Stopped.", "已停止。"),
     };
     let retry = block.state.is_open().then(|| {
         input_form("retry", scope)
@@ -60,7 +60,7 @@ pub(super) fn notice(block: &Block, notice: &Notice, scope: &Scope) -> Element {
     el("div")
         .class("agui-notice")
         .attr("data-status", status)
-        .child(icon(path))
+        .child(icon(glyph))
         .child(el("span").class("agui-headline").text(language.pick(english, chinese)))
         .children(retry)
 }

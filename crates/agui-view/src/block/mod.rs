@@ -5,7 +5,6 @@
 //! [`interactive`] lists.
 
 mod form;
-mod icon;
 mod interactive;
 mod plain;
 mod tool;

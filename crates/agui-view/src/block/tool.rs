@@ -3,24 +3,24 @@
 use agui_protocol::{Tool, ToolStatus};
 use serde_json::Value;
 
-use super::icon::{self, icon};
 use crate::{
     Language,
+    catalog::{icon, lucide},
     markup::{Element, el},
 };
 
 pub(super) fn render(tool: &Tool, language: Language) -> Element {
-    let (status, path, english, chinese) = match tool.status {
-        ToolStatus::Pending => ("pending", icon::CLOCK, "Waiting", "等待中"),
-        ToolStatus::Running => ("running", icon::ARC, "Running", "运行中"),
-        ToolStatus::Done => ("done", icon::CHECK, "Done", "已完成"),
-        ToolStatus::Failed => ("failed", icon::CROSS, "Failed", "失败"),
-        ToolStatus::Stopped => ("stopped", icon::STOP, "Stopped", "已停止"),
+    let (status, glyph, english, chinese) = match tool.status {
+        ToolStatus::Pending => ("pending", lucide::LuClock, "Waiting", "等待中"),
+        ToolStatus::Running => ("running", lucide::LuLoaderCircle, "Running", "运行中"),
+        ToolStatus::Done => ("done", lucide::LuCheck, "Done", "已完成"),
+        ToolStatus::Failed => ("failed", lucide::LuX, "Failed", "失败"),
+        ToolStatus::Stopped => ("stopped", lucide::LuCircleStop, "Stopped", "已停止"),
     };
     let has_details = tool.args.is_some() || tool.result.is_some();
     let line = el(if has_details { "summary" } else { "div" })
         .class("agui-tool-line agui-headline")
-        .child(icon(path))
+        .child(icon(glyph))
         .child(el("span").class("agui-tool-name").text(&tool.name))
         .text(" ")
         .child(el("span").class("agui-tool-status").text(language.pick(english, chinese)));
