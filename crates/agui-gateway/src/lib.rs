@@ -39,8 +39,8 @@ pub use agui_view::catalog::Declaration;
 
 pub use self::{
     agent::{
-        Agent, AgentError, ComponentHandle, DataQuery, Prompt, Rows, SlotHandle, Sort, ToolCall,
-        Ui, UserEvent,
+        Agent, AgentError, Ask, ComponentHandle, DataQuery, Prompt, Rows, SlotHandle, Sort,
+        ToolCall, Ui, UserEvent,
     },
     catalog::Catalog,
     config::{Config, Origin},

@@ -49,7 +49,7 @@ pub enum Content {
     /// An approval that the agent asks for. It can be answered while its block is open.
     Question(Question),
     /// A form made from a JSON Schema.
-    Form(Box<Form>),
+    Form(Arc<Form>),
     /// A component of the catalog. Its block is open while it is loading.
     Component(Box<Component>),
     /// What the user asked.

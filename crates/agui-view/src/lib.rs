@@ -5,6 +5,7 @@
 
 mod block;
 pub mod catalog;
+mod form;
 pub mod markdown;
 pub mod markup;
 mod page;
@@ -24,6 +25,7 @@ pub const STYLE: &str = concat!(
     include_str!("../style/theme.css"),
     include_str!("../style/blocks.css"),
     include_str!("../style/catalog.css"),
+    include_str!("../style/form.css"),
     include_str!("../style/markdown.css"),
     include_str!("../style/syntax.css"),
 );

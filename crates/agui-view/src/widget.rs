@@ -197,8 +197,14 @@ pub trait Host {
         None
     }
 
-    /// The minutes that the user's clock is ahead of UTC at this moment, if that is known.
+    /// The minutes that the user's clock is ahead of UTC at this moment, if that is known. NaN
+    /// stands for now.
     fn utc_offset(&self, _millis: f64) -> Option<i32> {
+        None
+    }
+
+    /// The page's own wording for one of a form's messages.
+    fn message(&self, _key: &str) -> Option<String> {
         None
     }
 

@@ -1,5 +1,6 @@
 //! Agents that run in the gateway's process.
 
+mod ask;
 mod component;
 mod data;
 mod dispatch;
@@ -12,6 +13,7 @@ use futures_util::{FutureExt, future::BoxFuture};
 use indexmap::IndexMap;
 use serde_json::Value;
 
+pub use self::ask::Ask;
 pub(crate) use self::dispatch::{Handlers, deliver, start};
 pub use self::{
     component::ComponentHandle,

@@ -230,7 +230,7 @@ impl SlotHandle {
     pub(super) async fn pose(&self, change: Change) -> Result<UserEvent, Fault> {
         let (slot, (sender, answer)) = (self.slot.clone()?, oneshot::channel());
         let id = self.submit(Ok(change), |state, id| state.handlers.wait(&slot, id, sender));
-        let id = id.inspect_err(|fault| self.refused(fault))?.unwrap_or_default();
+        let id = id?.unwrap_or_default();
         let withdrawn = self.ui.stream.until(|ledger| {
             let block = ledger.slots().get(&slot).and_then(|slot| slot.get(&id));
             let stands = block.is_some_and(|it| it.content.asks() && it.state != Progress::Stopped);

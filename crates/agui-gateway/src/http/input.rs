@@ -44,17 +44,17 @@ impl Gateway {
         &self,
         request: &Parts,
         token: Option<&str>,
-        mut input: Input,
+        input: Input,
     ) -> Result<Receipt, Fault> {
         let credentials = Credentials { request, token, proof: input.proof.as_deref() };
         let stream = self.authorize(credentials, &input.stream, Access::Act).await?.stream;
         self.check_room(&stream).await?;
         stream.change(|state, now| state.inputs.admit(now, self.limits().input_rate, "inputs"))?;
         let target = stream.clone();
-        let check =
-            move |hub: &Hub| edge::check_action(hub, &target, &mut input.action).map(|()| input);
-        let input = self.hub.blocking(check).await?;
+        let check = move |_: &Hub| Ok((edge::check_action(&target, &input.action)?, input));
+        let (checked, input) = self.hub.blocking(check).await?;
         let receipt = stream.change(|state, now| {
+            checked.confirm(&state.ledger, &input.action)?;
             let is_outside = |agent: &str| self.hub.agents.is_outside(agent);
             state.ledger.input(now, input.key.as_deref(), input.action, is_outside)
         })?;

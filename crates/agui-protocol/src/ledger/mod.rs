@@ -6,6 +6,7 @@
 mod commit;
 mod component;
 mod depends;
+mod form;
 mod history;
 mod html;
 mod input;

@@ -24,10 +24,13 @@ impl Transaction<'_> {
     pub(super) fn write(&mut self, agent: &str, by: Id, write: Write) -> Result<Option<Id>, Fault> {
         let slot = write.slot.map_or_else(|| SlotName::transcript(agent), Ok)?;
         let missing = self.missing(write.depends_on)?;
-        let target = Target { slot: slot.clone(), id: write.id, by, missing };
-        let op = match write.change {
+        let is_for_slot = write.id.is_none();
+        let mut target = Target { slot: slot.clone(), id: write.id, by, missing };
+        let mut change = write.change;
+        self.continue_form(&mut target, &mut change)?;
+        let op = match change {
             Change::Append(content) => self.append(target, content)?,
-            Change::Replace(content) if target.id.is_none() => {
+            Change::Replace(content) if is_for_slot => {
                 Op::Replace { block: self.block(target, content)? }
             }
             Change::Replace(content) => self.insert(target, content, None)?,

@@ -5,7 +5,7 @@ use base64::{Engine, prelude::BASE64_STANDARD, prelude::BASE64_STANDARD_NO_PAD};
 use super::fields::Fields;
 use crate::{Code, Content, Fault, Image, fault::quote};
 
-const FORMATS: &str = "use text/plain, text/markdown, text/html, \
+const FORMATS: &str = "use text/plain, text/markdown, text/html, application/json+schema, \
     or image/png, image/jpeg, image/webp, image/gif or image/avif followed by ;base64";
 
 pub(super) fn content(fields: &mut Fields) -> Result<Content, Fault> {
@@ -20,6 +20,7 @@ pub(super) fn content(fields: &mut Fields) -> Result<Content, Fault> {
             super::content(fields).map(Content::Markdown)
         }
         ["text/html"] | ["text/html", "charset=utf-8"] => super::content(fields).map(Content::Html),
+        ["application/json+schema"] => super::form::content(fields),
         ["image/png" | "image/jpeg" | "image/webp" | "image/gif" | "image/avif", "base64"] => {
             // The `base64` command wraps its lines.
             let mut encoded = super::content(fields)?;

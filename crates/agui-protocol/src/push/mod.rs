@@ -2,6 +2,7 @@
 
 mod component;
 mod fields;
+mod form;
 mod format;
 
 use serde_json::{Map, Value};

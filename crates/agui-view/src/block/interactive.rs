@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::Scope;
 use crate::{
     catalog::Mounted,
+    form::FormWidget,
     markup::Element,
     page::hash,
     widget::{Context, Effect, Widget},
@@ -20,6 +21,7 @@ pub type Act<'a> = &'a mut dyn FnMut(&mut dyn Widget, &Context<'_>) -> Vec<Effec
 fn widget_for(content: &Content) -> Option<Box<dyn Widget>> {
     match content {
         Content::Component(_) => Some(Box::new(Mounted::default())),
+        Content::Form(_) => Some(Box::new(FormWidget::default())),
         _ => None,
     }
 }

@@ -1,0 +1,8 @@
+//! Forms, driven through their markup and judged by the gateway's validator.
+
+#![expect(clippy::unwrap_used, reason = "a failure in a helper is the test's failure")]
+
+mod cases;
+mod generate;
+mod properties;
+mod user;

@@ -1,0 +1,40 @@
+//! Lets a form that an agent writes continue the one that is there.
+
+use std::sync::Arc;
+
+use super::{transaction::Transaction, write::Target};
+use crate::{Block, Content, Fault, push::Change};
+
+impl Transaction<'_> {
+    /// With no id, a rejection is for the slot's last form, and a replacement takes the id of the
+    /// last open one, so that what the user has typed there stays.
+    pub(super) fn continue_form(
+        &self,
+        target: &mut Target,
+        change: &mut Change,
+    ) -> Result<(), Fault> {
+        let replaces = matches!(change, Change::Replace(_));
+        let (Change::Append(Content::Form(form))
+        | Change::Replace(Content::Form(form))
+        | Change::Insert(Content::Form(form), _)) = change
+        else {
+            return Ok(());
+        };
+        let rejects = !form.errors.is_null() && (replaces || form.schema.is_null());
+        let is_meant = |block: &&Block| {
+            matches!(block.content, Content::Form(_)) && (rejects || block.state.is_open())
+        };
+        let slot = self.ledger.slots.get(&target.slot);
+        let block = slot.and_then(|slot| match &target.id {
+            Some(id) => slot.get(id),
+            None if replaces || rejects => slot.blocks().rev().find(is_meant),
+            None => None,
+        });
+        let earlier = block.and_then(|block| match &block.content {
+            Content::Form(earlier) => Some((&**earlier, block.state)),
+            _ => None,
+        });
+        target.id = block.map(|block| block.id.clone()).or(target.id.take());
+        Arc::make_mut(form).follow(earlier)
+    }
+}
