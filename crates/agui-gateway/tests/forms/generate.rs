@@ -197,7 +197,7 @@ impl Kind {
             }
             Self::Choice(_) => user.fill(name, &plain(value)),
             Self::Choices => {
-                for (_, item) in items {
+                for item in value.as_array().unwrap() {
                     let code = if *item == "null" { item.to_string() } else { plain(item) };
                     user.input(name, &code, true);
                 }
