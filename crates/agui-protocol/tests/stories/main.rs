@@ -5,6 +5,7 @@ mod blocks;
 mod client;
 #[path = "../common/mod.rs"]
 mod common;
+mod components;
 mod depends;
 mod garbage;
 mod harness;
