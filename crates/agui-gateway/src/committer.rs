@@ -43,13 +43,16 @@ fn commit(hub: &Arc<Hub>, streams: Vec<Arc<Stream>>) {
 }
 
 fn take(stream: Arc<Stream>) -> Option<((Arc<Stream>, Commit), Append)> {
-    let (expected, commit) = {
+    let (expected, commit, checkpoint) = {
         let mut state = stream.lock().ok()?;
         state.queued = false;
-        state.ledger.take_commit(now())?
+        let ledger = &mut state.ledger;
+        let (expected, commit) = ledger.take_commit(now())?;
+        (expected, commit, ledger.needs_checkpoint().then(|| ledger.checkpoint(now())))
     };
-    let json = serde_json::to_string(&commit).inspect_err(|_| stream.close()).ok()?;
-    let append = Append { stream: stream.id.clone(), expected, json };
+    let json = serde_json::to_string(checkpoint.as_ref().unwrap_or(&commit));
+    let (json, is_checkpoint) = (json.inspect_err(|_| stream.close()).ok()?, checkpoint.is_some());
+    let append = Append { stream: stream.id.clone(), expected, json, is_checkpoint };
     Some(((stream, commit), append))
 }
 

@@ -5,7 +5,7 @@ use std::{
     io,
     sync::{Arc, Mutex, MutexGuard, PoisonError, Weak, mpsc},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use agui_protocol::{
@@ -76,6 +76,7 @@ impl Hub {
             .name("agui-commit".into())
             .spawn(move || committer::run(&weak, &queue))?;
         tokio::spawn(every(TICK, Arc::downgrade(&hub), Self::tick));
+        tokio::spawn(sweep(Arc::downgrade(&hub)));
         if let Some(age) = retention {
             let period = (age / 4).clamp(TICK, RETENTION_CHECK);
             tokio::spawn(every(period, Arc::downgrade(&hub), move |hub| hub.expire(age)));
@@ -214,5 +215,31 @@ async fn every(period: Duration, hub: Weak<Hub>, chore: impl Fn(&Hub) + Copy + S
         let Some(hub) = hub.upgrade() else { return };
         _ = tokio::task::spawn_blocking(move || chore(&hub)).await;
         tokio::time::sleep(period).await;
+    }
+}
+
+/// Erases what deletions have left in the store's file. It rests far longer than it works, and
+/// longer still after a failure, which most likely means that the disk is full.
+async fn sweep(hub: Weak<Hub>) {
+    const BETWEEN_STEPS: Duration = Duration::from_millis(5);
+    const AFTER_FAILURE: Duration = Duration::from_secs(600);
+    let mut worked = Duration::ZERO;
+    loop {
+        let Some(hub) = hub.upgrade() else { return };
+        let step = |store: &mut Store| {
+            let started = Instant::now();
+            Ok((store.sweep()?, started.elapsed()))
+        };
+        let outcome = hub.blocking(move |hub| hub.with_store(step)).await;
+        drop(hub);
+        let rest = match outcome {
+            Ok((true, took)) => {
+                worked += took;
+                BETWEEN_STEPS
+            }
+            Ok((false, took)) => TICK.max((std::mem::take(&mut worked) + took) * 50),
+            Err(_) => AFTER_FAILURE,
+        };
+        tokio::time::sleep(rest).await;
     }
 }

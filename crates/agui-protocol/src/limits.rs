@@ -18,12 +18,14 @@ const MIB: usize = 1 << 20;
 pub struct Limits {
     /// Bytes in one frame or chunk. 8 MiB.
     pub frame_bytes: usize,
-    /// JSON values in one frame, each of which takes far more memory than its text. 1,000,000.
-    pub frame_values: usize,
     /// Bytes in one push. 16 MiB.
     pub push_bytes: usize,
+    /// JSON values in one push, each of which takes far more memory than its text. 1,000,000.
+    pub push_values: usize,
     /// Bytes in one message from a page, such as a prompt or a handshake. 1 MiB.
     pub input_bytes: usize,
+    /// JSON values in one message from a page. 100,000.
+    pub input_values: usize,
     /// Bytes of HTML that may stand open at once, since it is cleaned as a whole. 1 MiB.
     pub html_bytes: usize,
     /// Slots in one stream, or in one handshake. 10,000.
@@ -54,15 +56,24 @@ impl Limits {
     /// Levels of nesting in a JSON value. It is fixed, because a stored frame must stay within
     /// what the parser reads back.
     pub const NESTING: usize = 64;
+
+    /// Checks a message from a page, before a parser spends memory on it.
+    ///
+    /// # Errors
+    /// If it has too many levels or values.
+    pub fn check_input(&self, json: &[u8]) -> Result<(), Fault> {
+        check_values(count_values(json)?, self.input_values, "send less at once")
+    }
 }
 
 impl Default for Limits {
     fn default() -> Self {
         Self {
             frame_bytes: 8 * MIB,
-            frame_values: 1_000_000,
             push_bytes: 16 * MIB,
+            push_values: 1_000_000,
             input_bytes: MIB,
+            input_values: 100_000,
             html_bytes: MIB,
             slots: 10_000,
             blocks: 50_000,
@@ -90,7 +101,34 @@ pub(crate) fn check_nesting(value: &Value) -> Result<(), Fault> {
     if within(value, Limits::NESTING) { Ok(()) } else { Err(too_deep()) }
 }
 
-pub(crate) fn too_deep() -> Fault {
+/// About how many values a JSON text holds, unless it has too many levels.
+pub(crate) fn count_values(json: &[u8]) -> Result<usize, Fault> {
+    /// The levels of a frame around the values that it carries.
+    const ENVELOPE: usize = 4;
+    let (mut depth, mut values, mut quoted) = (0_usize, 0, false);
+    let mut bytes = json.iter();
+    while let Some(byte) = bytes.next() {
+        match (byte, quoted) {
+            (b'"', _) => quoted = !quoted,
+            (b'\\', true) => _ = bytes.next(),
+            (b'[' | b'{', false) if depth == Limits::NESTING + ENVELOPE => return Err(too_deep()),
+            (b'[' | b'{', false) => (depth, values) = (depth + 1, values + 1),
+            (b']' | b'}', false) => depth = depth.saturating_sub(1),
+            (b',', false) => values += 1,
+            _ => {}
+        }
+    }
+    Ok(values)
+}
+
+pub(crate) fn check_values(count: usize, limit: usize, fix: &str) -> Result<(), Fault> {
+    if count > limit {
+        return Err(Code::TooLarge.because(format!("over the limit of {limit} JSON values; {fix}")));
+    }
+    Ok(())
+}
+
+fn too_deep() -> Fault {
     let limit = Limits::NESTING;
     Code::TooLarge.because(format!("nesting is over the limit of {limit} levels; flatten the JSON"))
 }

@@ -10,7 +10,7 @@ use axum::{
 use serde_json::{Map, Value};
 use url::{Position, Url, form_urlencoded};
 
-use super::request::{IDEMPOTENCY_KEY, Refusal, header, parse_json, read_body, trim};
+use super::request::{IDEMPOTENCY_KEY, Refusal, header, read_body, trim};
 use crate::{
     Gateway,
     access::{Access, Credentials},
@@ -28,12 +28,14 @@ pub(super) async fn input(
         .is_some_and(|kind| kind.starts_with("application/x-www-form-urlencoded"));
     // `curl -d` sends JSON under the content type of a form.
     if is_form && !trim(&body).starts_with(b"{") {
-        return Ok(match async { gateway.act(request, None, from_form(&body)?).await }.await {
-            Ok(_) => Redirect::to(&way_back(gateway, request)).into_response(),
-            Err(fault) => Refusal(fault).into_text(),
-        });
+        return Ok(
+            match async { gateway.act(request, None, from_form(gateway, &body)?).await }.await {
+                Ok(_) => Redirect::to(&way_back(gateway, request)).into_response(),
+                Err(fault) => Refusal(fault).into_text(),
+            },
+        );
     }
-    let mut input: Input = parse_json(&body)?;
+    let mut input: Input = gateway.parse_json(&body)?;
     input.key = input.key.or(header(request, IDEMPOTENCY_KEY)?.map(Into::into));
     Ok(Json(gateway.act(request, None, input).await?).into_response())
 }
@@ -62,11 +64,13 @@ impl Gateway {
     }
 }
 
-fn from_form(body: &[u8]) -> Result<Input, Fault> {
+fn from_form(gateway: &Gateway, body: &[u8]) -> Result<Input, Fault> {
     let mut fields = Map::new();
     for (name, text) in form_urlencoded::parse(body) {
         let value = match &*name {
-            "data" => parse_json(text.as_bytes()).map_err(|fault| fault.in_field("data"))?,
+            "data" => {
+                gateway.parse_json(text.as_bytes()).map_err(|fault| fault.in_field("data"))?
+            }
             // A page keeps its key after Back, so only the very same form counts as a repeat.
             "key" => blake3::hash(body).to_string().into(),
             "text" => text.into(),

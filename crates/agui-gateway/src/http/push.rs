@@ -12,7 +12,7 @@ use axum::{
     http::{StatusCode, request::Parts},
 };
 
-use super::request::{IDEMPOTENCY_KEY, Refusal, header, query, read_body};
+use super::request::{IDEMPOTENCY_KEY, Refusal, Upload, header, query, read_body};
 use crate::{Gateway, access::Access, edge, hub::Hub};
 
 /// A larger push could hold up other requests while it is parsed and cleaned.
@@ -24,6 +24,7 @@ pub(super) async fn push(
     request: Parts,
     body: Body,
 ) -> Result<(StatusCode, Json<Receipt>), Refusal> {
+    let body = Upload::from(body);
     let grant = gateway.authorize((&request).into(), &id, Access::Push).await?;
     let (stream, limits) = (grant.stream, gateway.limits());
     stream.change(|state, now| state.pushes.admit(now, limits.push_rate, "pushes"))?;

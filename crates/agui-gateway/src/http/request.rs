@@ -1,5 +1,7 @@
 //! What all routes share: reading a request, and refusing one.
 
+use std::{mem, time::Duration};
+
 use agui_protocol::{Code, Fault};
 use axum::{
     Json,
@@ -7,9 +9,12 @@ use axum::{
     http::{HeaderValue, StatusCode, header, request::Parts},
     response::{IntoResponse, Response},
 };
-use futures_util::StreamExt;
+use futures_util::{StreamExt, TryStreamExt};
 use serde::de::DeserializeOwned;
+use tokio::time::timeout;
 use url::form_urlencoded;
+
+use crate::Gateway;
 
 pub(super) const IDEMPOTENCY_KEY: &str = "idempotency-key";
 pub(super) const LAST_EVENT_ID: &str = "last-event-id";
@@ -49,20 +54,42 @@ impl IntoResponse for Refusal {
     }
 }
 
+/// A request's body. If it is dropped unread, it is drained for a while, since a client that sends
+/// all of it before it listens would otherwise see a broken pipe in the place of the refusal.
+pub(super) struct Upload(Body);
+
+impl From<Body> for Upload {
+    fn from(body: Body) -> Self {
+        Self(body)
+    }
+}
+
+impl Drop for Upload {
+    fn drop(&mut self) {
+        const PATIENCE: Duration = Duration::from_secs(10);
+        if !self.0.is_end_stream() {
+            let rest = mem::take(&mut self.0).into_data_stream();
+            tokio::spawn(timeout(PATIENCE, rest.try_for_each(async |_| Ok(()))));
+        }
+    }
+}
+
 /// Reads a body. One that declares a length past the limit is refused unread.
-pub(super) async fn read_body(body: Body, limit: usize) -> Result<Bytes, Fault> {
+pub(super) async fn read_body(body: impl Into<Upload>, limit: usize) -> Result<Bytes, Fault> {
     let too_large = || {
         Code::TooLarge
             .because(format!("the body is over the limit of {limit} bytes; send less at once"))
     };
-    if body.size_hint().lower() > limit as u64 {
+    let (mut upload, mut bytes): (Upload, _) = (body.into(), Vec::new());
+    if upload.0.size_hint().lower() > limit as u64 {
         return Err(too_large());
     }
-    let (mut bytes, mut pieces) = (Vec::new(), body.into_data_stream());
+    let mut pieces = mem::take(&mut upload.0).into_data_stream();
     while let Some(piece) = pieces.next().await {
         let piece =
             piece.map_err(|_| Code::Invalid.because("the body was cut off; send it again"))?;
         if bytes.len() + piece.len() > limit {
+            upload.0 = Body::from_stream(pieces);
             return Err(too_large());
         }
         bytes.extend_from_slice(&piece);
@@ -70,11 +97,19 @@ pub(super) async fn read_body(body: Body, limit: usize) -> Result<Bytes, Fault> 
     Ok(bytes.into())
 }
 
-/// Reads JSON, whatever the content type says. An empty body counts as `{}`.
-pub(super) fn parse_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Fault> {
-    let json = Some(trim(body)).filter(|json| !json.is_empty()).unwrap_or(b"{}");
-    serde_json::from_slice(json)
-        .map_err(|error| Code::Invalid.because(format!("unreadable JSON: {error}")))
+impl Gateway {
+    /// Reads a body that is not a push as JSON.
+    pub(super) async fn read_json<T: DeserializeOwned>(&self, body: Body) -> Result<T, Fault> {
+        self.parse_json(&read_body(body, self.limits().input_bytes).await?)
+    }
+
+    /// Reads JSON, whatever the content type says. An empty body counts as `{}`.
+    pub(super) fn parse_json<T: DeserializeOwned>(&self, body: &[u8]) -> Result<T, Fault> {
+        let json = Some(trim(body)).filter(|json| !json.is_empty()).unwrap_or(b"{}");
+        self.limits().check_input(json)?;
+        serde_json::from_slice(json)
+            .map_err(|error| Code::Invalid.because(format!("unreadable JSON: {error}")))
+    }
 }
 
 pub(super) fn trim(body: &[u8]) -> &[u8] {

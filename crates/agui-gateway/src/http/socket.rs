@@ -15,7 +15,7 @@ use futures_util::{FutureExt, SinkExt};
 use serde::Deserialize;
 use tokio::time::{Instant, interval_at, sleep_until, timeout};
 
-use super::request::{Refusal, parse_json, query};
+use super::request::{Refusal, query};
 use crate::{
     Gateway,
     access::{Access, Credentials},
@@ -79,7 +79,7 @@ impl Link {
         let no_handshake = || Code::Invalid.because("send a `handshake` first, within 10 seconds");
         let first =
             timeout(HANDSHAKE_WAIT, self.first_message()).await.map_err(|_| no_handshake())??;
-        let ClientMessage::Handshake(handshake) = parse_json(&first)? else {
+        let ClientMessage::Handshake(handshake) = self.gateway.parse_json(&first)? else {
             return Err(no_handshake().into());
         };
         let mut subscription = self.subscribe(*handshake).await?;
@@ -141,7 +141,9 @@ impl Link {
             Some(Ok(Message::Ping(_) | Message::Pong(_))) => Ok(None),
             Some(Ok(message)) => Ok(Some(message.into_data().into())),
             Some(Err(error)) => {
-                Err(Code::Invalid.because(format!("unreadable message: {error}")).into())
+                let limit = self.gateway.limits().input_bytes;
+                let fix = format!("send JSON within the limit of {limit} bytes");
+                Err(Code::Invalid.because(format!("unreadable message ({error}); {fix}")).into())
             }
         }
     }
@@ -152,11 +154,11 @@ impl Link {
             r#type: String,
         }
         let outcome = async {
-            let Envelope { r#type: kind } = parse_json(json)?;
+            let Envelope { r#type: kind } = self.gateway.parse_json(json)?;
             if matches!(kind.as_str(), "handshake" | "backpressure" | "ack") {
-                return steer(parse_json(json)?, subscription).map(|()| None);
+                return steer(self.gateway.parse_json(json)?, subscription).map(|()| None);
             }
-            let input = Input { stream: self.stream.to_string(), ..parse_json(json)? };
+            let input = Input { stream: self.stream.to_string(), ..self.gateway.parse_json(json)? };
             let key = input.key.clone();
             self.gateway.act(&self.request, self.token.as_deref(), input).await?;
             Ok(Some(Body::Ack { key }))

@@ -13,7 +13,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::request::{Refusal, parse_json, read_body};
+use super::request::Refusal;
 use crate::{
     Audience, Gateway,
     access::{Access, Owner, Token, random_id},
@@ -46,7 +46,7 @@ pub(super) async fn create(
     body: Body,
 ) -> Result<Json<Value>, Refusal> {
     gateway.guard.check_operator(&request).await?;
-    let NewStream { owner } = parse_json(&read_body(body, gateway.limits().input_bytes).await?)?;
+    let NewStream { owner } = gateway.read_json(body).await?;
     let id = match owner {
         Some(user) => Owner::User(user).stream(&gateway.guard.signer, &random_id()?)?,
         None => random_id()?,
@@ -64,7 +64,7 @@ pub(super) async fn token(
     body: Body,
 ) -> Result<Json<Value>, Refusal> {
     let grant = gateway.authorize((&request).into(), &id, Access::Operate).await?;
-    let wanted = parse_json(&read_body(body, gateway.limits().input_bytes).await?)?;
+    let wanted = gateway.read_json(body).await?;
     let token = issue(&gateway, &grant.stream, wanted).await?;
     let signed = token.sign(&gateway.guard.signer);
     Ok(Json(json!({ "token": signed, "access": token.access, "expiresAt": token.expires })))

@@ -9,7 +9,7 @@ use axum::{
 use futures_util::stream;
 
 use super::{
-    request::{LAST_EVENT_ID, Refusal, header, parse_json, query, read_body},
+    request::{LAST_EVENT_ID, Refusal, header, query},
     sse,
 };
 use crate::{
@@ -29,7 +29,7 @@ pub(super) async fn watch(
     body: Body,
 ) -> Result<Response, Refusal> {
     let handshake = match request.method {
-        Method::POST => parse_json(&read_body(body, gateway.limits().input_bytes).await?)?,
+        Method::POST => gateway.read_json(body).await?,
         _ => from_query(request)?,
     };
     let credentials = Credentials { request, token: None, proof: handshake.proof.as_deref() };

@@ -20,7 +20,7 @@ use url::form_urlencoded;
 use super::{
     input::way_back,
     page::page,
-    request::{Refusal, parse_json, read_body},
+    request::{Refusal, read_body},
 };
 use crate::{
     Gateway,
@@ -51,7 +51,7 @@ pub(super) async fn data(
     request: Parts,
     body: Body,
 ) -> Result<Json<Value>, Refusal> {
-    let asked: DataRequest = parse_json(&read_body(body, gateway.limits().input_bytes).await?)?;
+    let asked: DataRequest = gateway.read_json(body).await?;
     let credentials = Credentials { request: &request, token: None, proof: asked.proof.as_deref() };
     let stream = gateway.authorize(credentials, &asked.stream, Access::Read).await?.stream;
     let rate = gateway.limits().data_rate;
@@ -88,7 +88,7 @@ async fn press(gateway: Gateway, request: Parts, body: Body) -> Result<Option<St
 
     let slot: SlotName = field("agui.slot").unwrap_or_default().parse()?;
     let block: Id = field("agui.block").unwrap_or_default().into();
-    let posted: Posted = parse_json(field("agui.state").unwrap_or_default().as_bytes())?;
+    let posted: Posted = gateway.parse_json(field("agui.state").unwrap_or_default().as_bytes())?;
     let key = draft_key(&id, &slot, &block);
     let mut page = page(&gateway, &request, &stream, |name| *name == slot).await?;
     posted.draft.into_iter().for_each(|draft| page.carried.add_draft(&key, draft));

@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
+    checkpoint::Base,
     html::HtmlStep,
     order::{LaneKey, LaneStep},
 };
@@ -15,6 +16,8 @@ use crate::{Edit, Event, Fault, Id, Millis, SlotName, block::json_bytes};
 pub struct Commit {
     pub(super) ts: Millis,
     pub(super) last_id: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) base: Option<Base>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) edits: Vec<Edit>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -31,6 +31,11 @@ pub(crate) struct Entry {
 }
 
 impl History {
+    /// The history after a checkpoint, which holds no edits.
+    pub(super) fn starting_at(head: u64, latest: IndexMap<SlotName, u64>) -> Self {
+        Self { head, latest, ..Self::default() }
+    }
+
     /// The last stored seq.
     pub fn head(&self) -> u64 {
         self.head

@@ -42,6 +42,13 @@ pub(super) struct HtmlStep {
     pub more: String,
 }
 
+impl OpenHtml {
+    /// The step that brings it about from nothing.
+    pub fn step(&self) -> HtmlStep {
+        HtmlStep { start: self.start, keep: 0, more: self.source.clone() }
+    }
+}
+
 impl Transaction<'_> {
     pub(super) fn start_html(
         &mut self,

@@ -3,6 +3,7 @@
 //! A change applies to the ledger at once, whole or not at all. It then leaves in a [`Commit`], and
 //! no reader sees it until the store has handed that commit back through [`Ledger::stored`].
 
+mod checkpoint;
 mod commit;
 mod component;
 mod depends;
@@ -55,7 +56,8 @@ pub struct Rules {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Ticket(u64);
 
-/// The state of one stream, and the logic that changes it.
+/// The state of one stream, and the logic that changes it. Whatever a note restores after a restart
+/// must also be in [`Ledger::checkpoint`].
 pub struct Ledger {
     id: Id,
     epoch: u32,
@@ -85,6 +87,8 @@ pub struct Ledger {
     unstored: Commit,
     /// Edits up to this seq may have been seen, so later ones no longer merge into them.
     sealed: u64,
+    /// Roughly the size of the commits since the last checkpoint.
+    log_bytes: usize,
     commits_taken: u64,
     commits_stored: u64,
     events_stored: usize,
@@ -112,6 +116,7 @@ impl Ledger {
             fences: HashMap::new(),
             unstored: Commit::default(),
             sealed: 0,
+            log_bytes: 0,
             commits_taken: 0,
             commits_stored: 0,
             events_stored: 0,
@@ -120,7 +125,11 @@ impl Ledger {
     }
 
     /// Folds in a commit from the store. After the last, call [`Ledger::recover`].
-    pub fn replay(&mut self, commit: Commit) {
+    pub fn replay(&mut self, mut commit: Commit) {
+        match commit.base.take() {
+            Some(base) => self.restore(base),
+            None => self.log_bytes += commit.bytes(),
+        }
         for edit in &commit.edits {
             self.apply(edit);
             self.number(edit);
@@ -157,6 +166,7 @@ impl Ledger {
         self.sealed = self.seq;
         self.commits_taken += 1;
         let commit = Commit { ts: now, last_id: self.last_id, ..mem::take(&mut self.unstored) };
+        self.log_bytes += commit.bytes();
         Some((self.commits_taken - 1, commit))
     }
 

@@ -91,6 +91,16 @@ impl Lane {
         }
     }
 
+    /// The steps that bring it about from a new lane.
+    pub fn steps(&self) -> impl Iterator<Item = LaneStep> {
+        let parked = self
+            .parked
+            .iter()
+            .map(|(seq, frame)| LaneStep::Park { seq: *seq, frame: frame.clone() });
+        let given_up = self.given_up.then_some(LaneStep::GiveUp);
+        [LaneStep::Advance { next: self.next }].into_iter().chain(parked).chain(given_up)
+    }
+
     pub fn has_gap(&self) -> bool {
         !self.parked.is_empty()
     }

@@ -11,7 +11,7 @@ use self::fields::Fields;
 pub use self::format::image;
 use crate::{
     Code, Component, Content, Fault, Id, Limits, Question, RunStatus, SlotName, Tool, ToolStatus,
-    limits::too_deep,
+    limits::{check_values, count_values},
 };
 
 /// One line of a push.
@@ -108,9 +108,9 @@ pub enum Change {
 /// # Errors
 /// On the first bad line, naming it, the field and the fix.
 pub fn parse<'a>(body: &'a [u8], limits: &Limits) -> Result<Vec<Line<'a>>, Fault> {
-    let mut lines = Vec::new();
+    let (mut lines, mut values) = (Vec::new(), 0);
     for (bytes, number) in body.split(|byte| *byte == b'\n').zip(1..) {
-        let source = text_of(bytes, limits).map_err(|fault| fault.on_line(number))?;
+        let source = text_of(bytes, &mut values, limits).map_err(|fault| fault.on_line(number))?;
         if !source.is_empty() {
             lines.push(parse_line(source, number).map_err(|fault| fault.on_line(number))?);
         }
@@ -121,41 +121,19 @@ pub fn parse<'a>(body: &'a [u8], limits: &Limits) -> Result<Vec<Line<'a>>, Fault
     Ok(lines)
 }
 
-fn text_of<'a>(bytes: &'a [u8], limits: &Limits) -> Result<&'a str, Fault> {
+/// Checks a line before the parser spends memory on it. `values` counts those of the push so far.
+fn text_of<'a>(bytes: &'a [u8], values: &mut usize, limits: &Limits) -> Result<&'a str, Fault> {
     let (size, limit) = (bytes.len(), limits.frame_bytes);
     if size > limit {
         return Err(Code::TooLarge.because(format!(
             "the frame is {size} bytes, over the limit of {limit}; send it as several appends"
         )));
     }
-    check_shape(bytes, limits.frame_values)?;
+    *values += count_values(bytes)?;
+    check_values(*values, limits.push_values, "send several pushes")?;
     let text = str::from_utf8(bytes)
         .map_err(|error| Code::Invalid.because(format!("not UTF-8 ({error}); send UTF-8")))?;
     Ok(text.trim_start_matches('\u{feff}').trim())
-}
-
-/// Counts levels and values before the parser spends memory on them.
-fn check_shape(json: &[u8], most_values: usize) -> Result<(), Fault> {
-    /// The levels of a frame around the values that it carries.
-    const ENVELOPE: usize = 4;
-    let (mut depth, mut values, mut quoted) = (0_usize, 0, false);
-    let mut bytes = json.iter();
-    while let Some(byte) = bytes.next() {
-        match (byte, quoted) {
-            (b'"', _) => quoted = !quoted,
-            (b'\\', true) => _ = bytes.next(),
-            (b'[' | b'{', false) if depth == Limits::NESTING + ENVELOPE => return Err(too_deep()),
-            (b'[' | b'{', false) => (depth, values) = (depth + 1, values + 1),
-            (b']' | b'}', false) => depth = depth.saturating_sub(1),
-            (b',', false) => values += 1,
-            _ => {}
-        }
-    }
-    if values > most_values {
-        let message = format!("over the limit of {most_values} JSON values; send several frames");
-        return Err(Code::TooLarge.because(message));
-    }
-    Ok(())
 }
 
 pub(crate) fn parse_line(source: &str, number: usize) -> Result<Line<'_>, Fault> {

@@ -23,9 +23,10 @@ const QUICK_SCHEDULES: u64 = 300;
 const CALM_SECONDS: usize = 120;
 
 /// What a batch of schedules must have been through, or it has proved little.
-const ORDEALS: [&str; 11] = [
+const ORDEALS: [&str; 12] = [
     "a lost commit",
     "a commit that was stored but not answered",
+    "a restart from a checkpoint",
     "a recreated log",
     "a parked frame",
     "a repeated frame",

@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 use crate::common::clean;
 
 const IDS: [&str; 3] = ["x", "y", "z"];
+/// The props of a component, and the keys of a surface's data.
+const KEYS: [&str; 2] = ["a", "b"];
 /// So many values in a tool's arguments count as more than one part of a reset, and as half of the
 /// ring of a stream at rest.
 const HEAVY_VALUES: usize = 1_900;
@@ -25,29 +27,37 @@ pub struct Item {
 pub fn look(snapshot: &Snapshot) -> Look {
     let items = snapshot.blocks.iter().filter_map(|block| {
         let (format, text) = match &block.content {
-            Content::Plain(text) => ("text/plain", text),
-            Content::Markdown(text) => ("text/markdown", text),
-            Content::Html(text) => ("text/html", text),
-            Content::Tool(tool) => ("tool", &tool.name),
-            Content::Prompt(text) => ("prompt", text),
+            Content::Plain(text) => ("text/plain", text.clone()),
+            Content::Markdown(text) => ("text/markdown", text.clone()),
+            Content::Html(text) => ("text/html", text.clone()),
+            Content::Tool(tool) => ("tool", tool.name.clone()),
+            Content::Prompt(text) => ("prompt", text.clone()),
+            Content::Component(component) => ("component", values(&component.props)),
+            Content::Form(form) => ("form", form.schema["title"].to_string()),
             _ => return None,
         };
-        let id = IDS.contains(&&*block.id).then(|| block.id.to_string());
-        Some(Item { id, format, text: text.clone() })
+        let is_given = IDS.contains(&&*block.id) || *block.id == *format;
+        Some(Item { id: is_given.then(|| block.id.to_string()), format, text })
     });
     items.collect()
+}
+
+fn values(object: &Value) -> String {
+    json!(KEYS.map(|key| &object[key])).to_string()
 }
 
 pub struct Script {
     /// The blocks, with HTML as it was written.
     blocks: Look,
+    /// The component's props, while it is there.
+    props: Value,
     /// Every look that the slot has, from the first write to the last.
     pub looks: Vec<Look>,
 }
 
 impl Script {
     pub fn new() -> Self {
-        Self { blocks: Vec::new(), looks: vec![Vec::new()] }
+        Self { blocks: Vec::new(), props: Value::Null, looks: vec![Vec::new()] }
     }
 
     /// The fields of a random `slot` payload.
@@ -82,7 +92,10 @@ impl Script {
             }
             (_, Some(index)) => index,
             (_, None) => {
-                let last = self.blocks.last().filter(|last| id.is_none() && last.format != "tool");
+                let last = self
+                    .blocks
+                    .last()
+                    .filter(|last| id.is_none() && last.format.starts_with("text/"));
                 item.format = last.filter(|_| rng.u8(..4) > 0).map_or(format, |last| last.format);
                 match last.is_some_and(|last| last.format == item.format) {
                     true => self.blocks.len() - 1,
@@ -95,6 +108,46 @@ impl Script {
         block.text += &content;
         self.record();
         json!({ "op": op, "id": id, "position": position, "format": format, "content": content })
+    }
+
+    /// A random payload for the slot's one component or form, whose id is its kind.
+    pub fn widget(&mut self, rng: &mut Rng) -> Value {
+        let (key, value) = (KEYS[rng.usize(..2)], json!((rng.u8(..4) > 0).then(|| word(rng))));
+        let is_mounted = self.blocks.iter().any(|block| block.format == "component");
+        let component = |action: &str| {
+            json!({ "kind": "agui", "action": action, "componentId": "component",
+                    "componentType": "card", "props": { key: value } })
+        };
+        match rng.u8(..8) {
+            0 => {
+                let title = json!(word(rng));
+                self.put("form", Some(title.to_string()));
+                json!({ "kind": "slot", "op": "insert", "id": "form",
+                        "format": "application/json+schema",
+                        "content": { "type": "object", "title": title } })
+            }
+            1 if is_mounted => {
+                self.put("component", None);
+                component("unmount")
+            }
+            choice => {
+                let mounts = choice == 2 || !is_mounted;
+                if mounts {
+                    self.props = json!({});
+                }
+                self.props[key] = value.clone();
+                self.put("component", Some(values(&self.props)));
+                component(if mounts { "mount" } else { "update" })
+            }
+        }
+    }
+
+    /// Sets or removes the block whose id is its format.
+    fn put(&mut self, format: &'static str, text: Option<String>) {
+        let found = self.blocks.iter().position(|block| block.format == format);
+        let place = found.map_or(self.blocks.len()..self.blocks.len(), |index| index..index + 1);
+        self.blocks.splice(place, text.map(|text| Item { id: Some(format.into()), format, text }));
+        self.record();
     }
 
     /// The fields of a `tool` payload that is heavy for the ring, but quick to parse.

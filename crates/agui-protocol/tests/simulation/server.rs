@@ -17,12 +17,15 @@ pub struct Server {
     pub logs: Vec<Log>,
     /// The commit that is with the store, and whether it has reached the disk.
     writing: Option<(Commit, bool)>,
+    /// What the disk gets in the place of that commit.
+    checkpoint: Option<Commit>,
 }
 
 /// What is on disk, and every state that each slot has had there.
 #[derive(Default)]
 pub struct Log {
-    commits: Vec<String>,
+    lines: Vec<String>,
+    commits: u64,
     seq: u64,
     slots: HashMap<SlotName, (Slot, Vec<Snapshot>)>,
 }
@@ -41,8 +44,13 @@ impl Log {
         assert!(was_stored, "{slot} showed a state that was never stored: {shown:?}");
     }
 
-    fn append(&mut self, commit: &Commit) {
-        self.commits.push(serde_json::to_string(commit).expect("a commit is JSON"));
+    fn append(&mut self, commit: &Commit, checkpoint: Option<&Commit>) {
+        if checkpoint.is_some() {
+            self.lines.clear();
+        }
+        let line = serde_json::to_string(checkpoint.unwrap_or(commit));
+        self.lines.push(line.expect("a commit is JSON"));
+        self.commits += 1;
         for Edit { slot, op } in commit.edits() {
             let (slot, states) = self.slots.entry(slot.clone()).or_default();
             self.seq += 1;
@@ -60,6 +68,7 @@ impl Server {
             life: 0,
             logs: vec![Log::default()],
             writing: None,
+            checkpoint: None,
         }
     }
 
@@ -79,11 +88,12 @@ impl Server {
             match self.writing.take() {
                 None => {
                     let Some((before, commit)) = self.ledger.take_commit(world.now) else { return };
-                    assert_eq!(before, self.log().commits.len() as u64);
+                    assert_eq!(before, self.log().commits);
+                    self.checkpoint = world.strikes(10).then(|| self.ledger.checkpoint(world.now));
                     self.writing = Some((commit, false));
                 }
                 Some((commit, false)) => {
-                    self.logs[epoch].append(&commit);
+                    self.logs[epoch].append(&commit, self.checkpoint.as_ref());
                     self.writing = Some((commit, true));
                 }
                 Some((commit, true)) => self.ledger.stored(commit),
@@ -95,7 +105,9 @@ impl Server {
         let on_disk = self.writing.take().map(|(_, on_disk)| on_disk);
         world.saw("a lost commit", on_disk == Some(false));
         world.saw("a commit that was stored but not answered", on_disk == Some(true));
-        self.ledger = load(self.log(), self.epoch(), world.now);
+        let log = self.log();
+        world.saw("a restart from a checkpoint", log.commits > log.lines.len() as u64);
+        self.ledger = load(log, self.epoch(), world.now);
         self.life += 1;
     }
 
@@ -111,7 +123,7 @@ fn load(log: &Log, epoch: usize, now: Millis) -> Ledger {
     // Writers here take 202 as final, which holds for as long as no gap times out.
     let limits = Limits { gap_timeout: 1 << 40, ..Limits::default() };
     let mut ledger = Ledger::new("s".into(), epoch as u32, rules(limits));
-    for commit in &log.commits {
+    for commit in &log.lines {
         ledger.replay(serde_json::from_str(commit).expect("a commit reads back"));
     }
     ledger.recover(now);

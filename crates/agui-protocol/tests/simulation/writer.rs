@@ -65,13 +65,14 @@ impl Writer {
             let mut payload = match kind {
                 Kind::User => return script.prompt(rng),
                 _ if seq < heavy => script.heavy_tool(rng),
+                Kind::Frames | Kind::Keyed if rng.u8(..5) < 2 => script.widget(rng),
                 _ => script.write(rng),
             };
             if kind == Kind::Chunks {
                 return json!({ "slot": slot, "seq": script.looks.len() - 1, "data": payload });
             }
             payload["slot"] = json!(slot);
-            payload["kind"] = json!(if seq < heavy { "tool" } else { "slot" });
+            payload["kind"] = json!(payload["kind"].as_str().unwrap_or("slot"));
             let seq = (kind == Kind::Frames).then_some(seq);
             json!({ "meta": { "seq": seq }, "type": "data", "payload": payload })
         };

@@ -62,6 +62,7 @@ fn from_producers_and_users() {
     ];
     for seed in 0..100 {
         let (mut rng, mut stream) = (Rng::with_seed(seed), Stream::new());
+        stream.always_checkpoints = seed % 4 == 0;
         for _ in 0..60 {
             let mut push = body((0..rng.u8(1..4)).map(|_| mangled(&lines, &mut rng))).into_bytes();
             if rng.u8(..8) == 0 {

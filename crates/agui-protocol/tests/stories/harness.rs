@@ -5,7 +5,7 @@ use std::iter;
 use agui_protocol::{
     Action, Block, Code, Content, Delivery, Event, Fault, Handshake, Id, Limits, Millis, Progress,
     Reader, RunStatus, Slot,
-    ledger::{Ledger, Producer, Receipt},
+    ledger::{Commit, Ledger, Producer, Receipt},
     push,
 };
 use serde_json::{Value, json};
@@ -26,6 +26,8 @@ pub struct Stream {
     pub outside: bool,
     /// The commits, a line each.
     pub disk: String,
+    /// Whether each commit is stored as a checkpoint.
+    pub always_checkpoints: bool,
     limits: Limits,
 }
 
@@ -42,6 +44,7 @@ impl Stream {
             producer: Producer::default(),
             outside: true,
             disk: String::new(),
+            always_checkpoints: false,
             limits,
         }
     }
@@ -94,7 +97,11 @@ impl Stream {
 
     pub fn store(&mut self) {
         if let Some((_, commit)) = self.ledger.take_commit(self.now) {
-            self.disk += &(serde_json::to_string(&commit).expect("a commit is JSON") + "\n");
+            if self.always_checkpoints || self.ledger.needs_checkpoint() {
+                self.disk = line_of(&self.ledger.checkpoint(self.now));
+            } else {
+                self.disk += &line_of(&commit);
+            }
             self.ledger.stored(commit);
         }
     }
@@ -167,6 +174,10 @@ impl Stream {
         };
         self.deliveries(reader).iter().map(summary).collect()
     }
+}
+
+fn line_of(commit: &Commit) -> String {
+    serde_json::to_string(commit).expect("a commit is JSON") + "\n"
 }
 
 fn says(block: &Block) -> String {

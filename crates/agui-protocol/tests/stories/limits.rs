@@ -16,12 +16,13 @@ fn with_args(args: Value) -> Value {
 }
 
 #[test]
-fn a_frame_is_limited_in_bytes_and_values() {
+fn a_frame_is_limited_in_bytes_and_a_push_in_values() {
     let frame_bytes = append(MAIN, &"x".repeat(100)).to_string().len();
-    let mut stream = Stream::with(Limits { frame_bytes, frame_values: 20, ..Limits::default() });
+    let mut stream = Stream::with(Limits { frame_bytes, push_values: 20, ..Limits::default() });
     stream.push([append(MAIN, &",".repeat(100))]);
     assert_past(&stream.refuse([append(MAIN, &"x".repeat(101))]), &frame_bytes.to_string());
     assert_past(&stream.refuse([with_args(json!(vec![0; 20]))]), "20 JSON values");
+    assert_past(&stream.refuse(vec![append(MAIN, "x"); 5]), "20 JSON values");
 }
 
 #[test]

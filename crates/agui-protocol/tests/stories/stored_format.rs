@@ -7,17 +7,30 @@ use serde_json::json;
 use crate::harness::*;
 
 const FORMAT_1: &str = include_str!("../fixtures/format-1.jsonl");
+/// The same stream, after one more line for the log.
+const FORMAT_1_CHECKPOINT: &str = include_str!("../fixtures/format-1-checkpoint.jsonl");
 
-fn loaded() -> Stream {
+/// The stream from its log, from its checkpoint, and from a checkpoint of this release.
+fn each_way() -> [Stream; 3] {
+    let mut rewritten = loaded(FORMAT_1);
+    rewritten.always_checkpoints = true;
+    rewritten.push([frame(json!({ "kind": "log" }))]);
+    [FORMAT_1, FORMAT_1_CHECKPOINT, &rewritten.disk].map(loaded)
+}
+
+fn loaded(disk: &str) -> Stream {
     let mut stream = Stream::new();
-    (stream.disk, stream.now) = (FORMAT_1.into(), 31_000);
+    (stream.disk, stream.now) = (disk.into(), 31_000);
     stream.restart();
     stream
 }
 
 #[test]
 fn format_1_loads_to_the_same_slots_and_events() {
-    let stream = loaded();
+    each_way().iter().for_each(check_content);
+}
+
+fn check_content(stream: &Stream) {
     assert_eq!(stream.ledger.epoch(), EPOCH);
     assert_eq!(stream.shows(MAIN), ["first", "销售 up", "<b>bold</b>"]);
     assert_eq!(stream.shows(SIDE), ["caption", "data:image/png;base64,iVBORw0KGgo="]);
@@ -43,7 +56,10 @@ fn format_1_loads_to_the_same_slots_and_events() {
 
 #[test]
 fn format_1_remembers_fences_keys_numbers_and_open_html() {
-    let mut stream = loaded();
+    each_way().into_iter().for_each(check_memory);
+}
+
+fn check_memory(mut stream: Stream) {
     assert_eq!(stream.refuse([say("late")]).code, Code::RunEnded);
     let repeat = stream.input(Some("k"), json!({ "type": "prompt", "text": "Q3?" }));
     assert_eq!((repeat.unwrap().run.is_some(), stream.run_status()), (true, RunStatus::Stopped));

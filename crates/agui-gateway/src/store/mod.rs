@@ -2,7 +2,10 @@
 //!
 //! A key for each stream would cost a page write for each stream in every group of commits. So a
 //! group is appended to a journal as one record, and the journal is sorted into the streams' own
-//! logs once it has grown. A commit is a line of JSON in both.
+//! logs once it has grown. A commit is a line of JSON in both. A checkpoint is a commit that takes
+//! the place of all before it.
+
+mod sweep;
 
 use std::{
     collections::BTreeMap,
@@ -13,13 +16,20 @@ use std::{
 use agui_protocol::{Id, Millis};
 use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition, WriteTransaction};
 
+use self::sweep::Sweep;
+
 /// The format of the tables below and of the commits in them.
 const VERSION: &str = "1";
 const FILE: &str = "streams.redb";
 const JOURNAL_BYTES: usize = 2 << 20;
 const CACHE_BYTES: usize = 16 << 20;
 
-/// `version`, and `key`, which signs cookies and tokens.
+/// In `META` from a deletion until the file has been rewritten.
+const UNSWEPT: &str = "unswept";
+/// Stands before a checkpoint in the journal.
+const CHECKPOINT: &str = "=";
+
+/// `version`; `key`, which signs cookies and tokens; and [`UNSWEPT`].
 const META: TableDefinition<&str, &[u8]> = TableDefinition::new("meta");
 /// Groups by number: when each was written, and its lines of `STREAM<tab>COMMIT`.
 const JOURNAL: TableDefinition<u64, (Millis, &str)> = TableDefinition::new("journal");
@@ -55,6 +65,7 @@ pub(crate) struct Append {
     /// How many commits the stream must have for this one to follow.
     pub expected: u64,
     pub json: String,
+    pub is_checkpoint: bool,
 }
 
 pub(crate) struct Store {
@@ -70,11 +81,14 @@ struct Open {
     tails: BTreeMap<Id, Tail>,
     journal_bytes: usize,
     next_group: u64,
+    sweep: Option<Sweep>,
 }
 
 #[derive(Default)]
 struct Tail {
     lines: String,
+    /// Whether the lines start with a checkpoint, so that the stream's log no longer counts.
+    is_whole: bool,
     commits: u64,
     written: Millis,
 }
@@ -88,12 +102,7 @@ impl Store {
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(folder)?;
         let path = folder.join(FILE);
-        let mut options = fs::File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        options.create(true).append(true).open(&path)?;
-
-        let database = Database::builder().set_cache_size(CACHE_BYTES).create(&path)?;
+        let database = create(&path)?;
         let key = prepare(&database, new_key)?;
         Ok((Self { path: Some(path), open: Some(Open::new(database)?) }, key))
     }
@@ -115,12 +124,14 @@ impl Store {
     /// A stream's commits, a line each.
     pub fn load(&mut self, stream: &str) -> Result<String, StoreError> {
         self.with(|open| {
-            let mut lines = String::new();
-            let logs = open.database.begin_read()?.open_table(LOGS)?;
-            for segment in logs.range((stream, 0)..=(stream, u64::MAX))? {
-                lines.push_str(segment?.1.value());
+            let (mut lines, tail) = (String::new(), open.tails.get(stream));
+            if !tail.is_some_and(|tail| tail.is_whole) {
+                let logs = open.database.begin_read()?.open_table(LOGS)?;
+                for segment in logs.range((stream, 0)..=(stream, u64::MAX))? {
+                    lines.push_str(segment?.1.value());
+                }
             }
-            lines.extend(open.tails.get(stream).map(|tail| tail.lines.as_str()));
+            lines.extend(tail.map(|tail| tail.lines.as_str()));
             Ok(lines)
         })
     }
@@ -141,10 +152,14 @@ impl Store {
         })
     }
 
-    /// Erases streams, from the journal too.
+    /// Removes streams, from the journal too. [`Store::sweep`] then erases what is left of them.
     pub fn delete(&mut self, ids: &[Id]) -> Result<(), StoreError> {
         self.with(|open| {
+            if let Some(sweep) = &mut open.sweep {
+                ids.iter().for_each(|id| sweep.note_change(id, true));
+            }
             open.sort_journal(|write| {
+                write.open_table(META)?.insert(UNSWEPT, &[][..])?;
                 let (mut logs, mut streams) = (write.open_table(LOGS)?, write.open_table(STREAMS)?);
                 for id in ids.iter().map(|id| &**id) {
                     logs.retain_in((id, 0)..=(id, u64::MAX), |_, _| false)?;
@@ -172,6 +187,15 @@ impl Store {
     }
 }
 
+/// Opens a database, or creates one that only this user can read.
+fn create(path: &Path) -> Result<Database, StoreError> {
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true).append(true).open(path)?;
+    Ok(Database::builder().set_cache_size(CACHE_BYTES).create(path)?)
+}
+
 /// Checks the version, or stamps a new store, and gives the key.
 fn prepare(database: &Database, new_key: [u8; 32]) -> Result<[u8; 32], StoreError> {
     let write = database.begin_write()?;
@@ -194,7 +218,8 @@ fn prepare(database: &Database, new_key: [u8; 32]) -> Result<[u8; 32], StoreErro
 impl Open {
     fn new(database: Database) -> Result<Self, StoreError> {
         let journal = database.begin_read()?.open_table(JOURNAL)?;
-        let mut open = Self { database, tails: BTreeMap::new(), journal_bytes: 0, next_group: 0 };
+        let mut open =
+            Self { database, tails: BTreeMap::new(), journal_bytes: 0, next_group: 0, sweep: None };
         for group in journal.iter()? {
             let (_, group) = group?;
             let (written, lines) = group.value();
@@ -206,7 +231,10 @@ impl Open {
     fn remember(&mut self, written: Millis, lines: &str) {
         for (stream, json) in lines.split_inclusive('\n').filter_map(|line| line.split_once('\t')) {
             let tail = self.tails.entry(stream.into()).or_default();
-            tail.lines.push_str(json);
+            match json.strip_prefix(CHECKPOINT) {
+                Some(checkpoint) => (tail.lines, tail.is_whole) = (checkpoint.into(), true),
+                None => tail.lines.push_str(json),
+            }
             tail.commits += 1;
             tail.written = written;
         }
@@ -217,12 +245,13 @@ impl Open {
     fn append(&mut self, now: Millis, group: &[Append]) -> Result<Vec<bool>, StoreError> {
         let streams = self.database.begin_read()?.open_table(STREAMS)?;
         let (mut lines, mut accepted) = (String::new(), Vec::new());
-        for Append { stream, expected, json } in group {
+        for Append { stream, expected, json, is_checkpoint } in group {
             let sorted = streams.get(&**stream)?.map_or(0, |info| info.value().0);
             let follows =
                 sorted + self.tails.get(stream).map_or(0, |tail| tail.commits) == *expected;
             if follows {
-                lines.extend([stream, "\t", json, "\n"]);
+                let mark = if *is_checkpoint { CHECKPOINT } else { "" };
+                lines.extend([stream, "\t", mark, json, "\n"]);
             }
             accepted.push(follows);
         }
@@ -244,6 +273,10 @@ impl Open {
             let (mut logs, mut streams) = (write.open_table(LOGS)?, write.open_table(STREAMS)?);
             for (id, tail) in &self.tails {
                 let commits = streams.get(&**id)?.map_or(0, |info| info.value().0) + tail.commits;
+                if tail.is_whole {
+                    logs.retain_in((&**id, 0)..(&**id, commits), |_, _| false)?;
+                }
+                self.sweep.iter_mut().for_each(|sweep| sweep.note_change(id, false));
                 logs.insert((&**id, commits), tail.lines.as_str())?;
                 streams.insert(&**id, (commits, tail.written))?;
             }
@@ -263,7 +296,7 @@ mod tests {
     use super::*;
 
     fn commit(stream: &str, expected: u64, json: &str) -> Append {
-        Append { stream: stream.into(), expected, json: json.into() }
+        Append { stream: stream.into(), expected, json: json.into(), is_checkpoint: false }
     }
 
     #[test]
