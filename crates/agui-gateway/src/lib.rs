@@ -45,7 +45,7 @@ pub use self::{
     catalog::Catalog,
     config::{Config, Origin},
     gateway::{Builder, Gateway, OpenError},
-    http::{serve, with_page},
+    http::{Opening, serve, with_page},
     stream::Audience,
 };
 

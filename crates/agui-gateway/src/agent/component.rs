@@ -1,6 +1,6 @@
 //! An agent's handle on a component.
 
-use agui_protocol::{Code, Component, Fault, component_name, push::Change};
+use agui_protocol::{Code, Component, Content, Fault, component_name, push::Change};
 use serde_json::{Map, Value};
 
 use super::SlotHandle;
@@ -17,6 +17,7 @@ use super::SlotHandle;
 ///     let button = ui.transcript().component("again").on(&["click"]);
 ///     button.mount("action-button", json!({ "label": "Run again" }))?;
 ///     button.update(json!({ "label": "Run once more" }))?;
+///     assert_eq!(button.props(), Some(json!({ "label": "Run once more" })));
 ///     Ok(())
 /// }
 /// ```
@@ -68,6 +69,14 @@ impl ComponentHandle {
     pub fn update(&self, props: Value) -> Result<(), Fault> {
         let (actions, loading) = (self.actions.clone(), self.loading);
         self.submit(Change::Update { props: object(props)?, actions, loading })
+    }
+
+    /// Its props as they stand, if it is mounted. A later run can carry on from them.
+    pub fn props(&self) -> Option<Value> {
+        match self.block.content()? {
+            Content::Component(component) => Some(component.props),
+            _ => None,
+        }
     }
 
     /// Removes it.

@@ -3,6 +3,7 @@
 mod catalog;
 mod events;
 mod input;
+mod opening;
 mod page;
 mod push;
 mod request;
@@ -25,8 +26,8 @@ use server_fn::ServerFn;
 use tokio::net::TcpListener;
 use tower_http::cors::CorsLayer;
 
-pub use self::page::with_page;
 use self::server_function::{Input, Watch};
+pub use self::{opening::Opening, page::with_page};
 use crate::Gateway;
 
 impl Gateway {

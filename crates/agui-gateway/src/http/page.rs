@@ -13,6 +13,7 @@ use axum::{
 };
 
 use super::{
+    Opening,
     request::{Refusal, query},
     sse::UNBUFFERED,
     widget::prefetch,
@@ -61,8 +62,15 @@ async fn visit(gateway: &Gateway, request: &Parts) -> Result<(Page, Option<Heade
         None if guard.identify.is_none() => Owner::newcomer()?,
         None => return Err(Code::Unauthorized.because("sign in to see this page")),
     };
-    let name = query(request, "c").next().unwrap_or_else(|| "main".into());
+    let opening = request.extensions.get::<Opening>();
+    let name = match opening {
+        Some(opening) => opening.conversation.as_str().into(),
+        None => query(request, "c").next().unwrap_or_else(|| "main".into()),
+    };
     let stream = gateway.hub.stream(&owner.stream(signer, &name)?).await?;
+    if let Some(opening) = opening {
+        opening.make(gateway, &stream).await?;
+    }
     let mut page = page(gateway, request, &stream, |_| true).await?;
     page.address.proof = Some(owner.proof(signer));
     add_drafts(&stream, &mut page)?;
