@@ -181,5 +181,9 @@ fn rules(config: &Config, catalog: Arc<Catalog>) -> Rules {
         media_origins,
         clean_html: Box::new(clean_html),
         check_component: Box::new(check),
+        patterns: agui_protocol::a2ui::Patterns {
+            check: agui_content::check_pattern,
+            matches: agui_content::matches,
+        },
     }
 }

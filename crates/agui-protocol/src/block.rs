@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Component, Id, form::Form};
+use crate::{Component, Id, a2ui::Surface, form::Form};
 
 /// One piece of a slot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,6 +52,8 @@ pub enum Content {
     Form(Arc<Form>),
     /// A component of the catalog. Its block is open while it is loading.
     Component(Box<Component>),
+    /// An A2UI surface. Its block is open while its agent writes to it.
+    Surface(Box<Surface>),
     /// What the user asked.
     Prompt(String),
     /// Says that a run ended early. It offers a retry while its block is open.
@@ -195,6 +197,7 @@ impl Block {
             Content::Question(question) => question.title.len() + question.description.len(),
             Content::Form(form) => form.bytes(),
             Content::Component(component) => component.bytes(),
+            Content::Surface(surface) => surface.bytes(),
             Content::Notice(_) | Content::Run(_) => 0,
         };
         let typeset: usize = self.typeset.iter().map(|(_, html)| html.len()).sum();
@@ -220,13 +223,18 @@ impl Content {
     pub fn offers_data(&self, reference: &Value) -> bool {
         match self {
             Self::Component(component) => component.props.get("dataRef") == Some(reference),
+            Self::Surface(surface) => surface.data_refs().any(|offered| offered == reference),
             _ => false,
         }
     }
 
     /// Whether it fetches rows as it renders.
     pub fn has_data_ref(&self) -> bool {
-        matches!(self, Self::Component(component) if component.props.get("dataRef").is_some())
+        match self {
+            Self::Component(component) => component.props.get("dataRef").is_some(),
+            Self::Surface(surface) => surface.data_refs().next().is_some(),
+            _ => false,
+        }
     }
 
     pub(crate) fn text_mut(&mut self) -> Option<&mut String> {

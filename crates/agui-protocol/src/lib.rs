@@ -9,6 +9,7 @@
 //!                commit     resume                 reconnect
 //! ```
 
+pub mod a2ui;
 mod block;
 pub mod client;
 mod component;

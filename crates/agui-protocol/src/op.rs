@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Block, Content, Id, Progress, block::json_bytes};
+use crate::{Block, Content, Id, Progress, a2ui::Delta, block::json_bytes};
 
 /// Everything that can happen to a slot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,6 +48,16 @@ pub enum Op {
         id: Id,
         /// The new values. A `null` removes its prop.
         props: Arc<Map<String, Value>>,
+    },
+    /// Changes an A2UI surface.
+    Revise {
+        /// The block.
+        id: Id,
+        /// The run or producer that writes, which opens the block.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        by: Option<Id>,
+        /// The changes, in order.
+        deltas: Vec<Delta>,
     },
     /// Says whether more may come to a block.
     Mark {
@@ -92,6 +102,7 @@ impl Op {
     pub fn id(&self) -> Option<&Id> {
         match self {
             Self::Update { id, .. }
+            | Self::Revise { id, .. }
             | Self::Mark { id, .. }
             | Self::Release { id }
             | Self::Typeset { id, .. } => Some(id),
@@ -109,6 +120,7 @@ impl Op {
         match self {
             Self::Typeset { html, .. } => 128 + html.len(),
             Self::Update { props, .. } => 128 + props.values().map(json_bytes).sum::<usize>(),
+            Self::Revise { deltas, .. } => 128 + deltas.iter().map(Delta::bytes).sum::<usize>(),
             _ => self.block().map_or(128, Block::bytes),
         }
     }
@@ -130,6 +142,15 @@ impl Op {
             }
             (Self::Update { props, .. }, Self::Update { props: newer, .. }) if same_block => {
                 Arc::make_mut(props).extend(Arc::unwrap_or_clone(newer));
+            }
+            (Self::Insert { block, .. }, Self::Revise { by, deltas, .. }) if same_block => {
+                Arc::make_mut(block).revise(by.as_ref(), &deltas);
+            }
+            (Self::Revise { by, deltas, .. }, Self::Revise { by: later, deltas: more, .. })
+                if same_block =>
+            {
+                *by = later.or(by.take());
+                more.into_iter().for_each(|delta| delta.merge_into(deltas));
             }
             (_, next) => return Some(next),
         }

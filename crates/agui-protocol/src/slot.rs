@@ -75,6 +75,12 @@ impl Slot {
                     self.bytes = self.bytes + after - before;
                 }
             }
+            Op::Revise { id, by, deltas } => {
+                if let Some((block, _)) = self.touch(id) {
+                    let (before, after) = block.revise(by.as_ref(), deltas);
+                    self.bytes = (self.bytes + after).saturating_sub(before);
+                }
+            }
             Op::Mark { id, state } => {
                 if let Some((block, _)) = self.touch(id) {
                     block.state = *state;
@@ -186,6 +192,13 @@ impl Slot {
             }
             (Op::Update { id, props }, _) if let Content::Component(old) = &old.content => {
                 vec![Op::Update { id: id.clone(), props: old.before(props).into() }]
+            }
+            (Op::Revise { id, deltas, .. }, _)
+                if let Some(undo) = old.surface().and_then(|surface| surface.inverse(deltas)) =>
+            {
+                let undo =
+                    Op::Revise { id: id.clone(), by: Some(old.by.clone()), deltas: vec![undo] };
+                vec![undo, Op::Mark { id: id.clone(), state: old.state }]
             }
             (Op::Mark { id, .. }, _) => vec![Op::Mark { id: id.clone(), state: old.state }],
             _ => vec![insert(old, self.blocks.get_index(index + 1).map(|(id, _)| id.clone()))],

@@ -3,6 +3,7 @@
 //! A view is a pure function from state to a tree of [`markup::Node`]s. The server writes the tree
 //! as HTML, and the browser patches the DOM from one tree to the next.
 
+mod a2ui;
 mod block;
 pub mod catalog;
 mod form;
@@ -31,4 +32,6 @@ pub const STYLE: &str = concat!(
     include_str!("../style/form.css"),
     include_str!("../style/markdown.css"),
     include_str!("../style/syntax.css"),
+    include_str!("../style/a2ui.css"),
+    include_str!("../style/a2ui-weights.css"),
 );

@@ -1,5 +1,6 @@
 //! Agents that run in the gateway's process.
 
+mod a2ui;
 mod ask;
 mod component;
 mod data;

@@ -39,8 +39,8 @@ use crate::{
 #[derive(Clone)]
 pub struct Ui {
     hub: Arc<Hub>,
-    stream: Arc<Stream>,
-    producer: Arc<Producer>,
+    pub(super) stream: Arc<Stream>,
+    pub(super) producer: Arc<Producer>,
 }
 
 /// Writes to one slot. By default each write continues the slot's last block, if that has the same

@@ -68,14 +68,19 @@ impl Transaction<'_> {
         if block.content.asks() && name == "submit" && !block.state.is_open() {
             return Err(Code::Conflict.because("the question is closed; it takes no other answer"));
         }
+        let by = block.by.clone();
         let (op, data) = match &block.content {
             Content::Question(question) if name == "submit" => answer(block, question, &data)?,
             Content::Form(form) if name == "submit" => form.submit(block, data)?,
             Content::Component(component) if component.actions.contains(&name) => (None, data),
+            Content::Surface(_) => {
+                let message = self.surface_event(&slot, &id, &name, &data);
+                let Some(message) = message.ok_or_else(not_offered)? else { return Ok(()) };
+                (None, message)
+            }
             _ => return Err(not_offered()),
         };
         // The agent gets a whole lease to act on an answer, however long the user took.
-        let by = block.by.clone();
         if self.ledger.silences.contains_key(&by) {
             self.ledger.heard(&by, self.now);
         }

@@ -14,6 +14,7 @@ mod input;
 mod order;
 mod producer;
 mod runs;
+mod surface;
 mod transaction;
 mod upkeep;
 mod write;
@@ -50,6 +51,8 @@ pub struct Rules {
     pub clean_html: CleanHtml,
     /// Checks a component against the catalog.
     pub check_component: CheckComponent,
+    /// Checks and runs the patterns in surfaces.
+    pub patterns: crate::a2ui::Patterns,
 }
 
 /// Stands for everything that a ledger held at some moment. See [`Ledger::is_stored`].

@@ -42,7 +42,8 @@ impl Producer {
         ["push:", &self.name].concat().into()
     }
 
-    pub(super) fn may_write(&self, domain: &str) -> bool {
+    /// Whether it may write to the slots of a domain.
+    pub fn may_write(&self, domain: &str) -> bool {
         self.domains.as_ref().is_none_or(|domains| domains.iter().any(|own| **own == *domain))
     }
 
@@ -162,7 +163,8 @@ impl Transaction<'_> {
         }
         match payload {
             Payload::Write(mut write) => {
-                write.slot = write.slot.take().or_else(|| self.home_of(producer, &write));
+                let named = self.surface_home(producer, &agent, &write).or(write.slot.take());
+                write.slot = named.or_else(|| self.home_of(producer, &write));
                 let known = self.complaints.len();
                 let id = self.write(&agent, by.clone(), *write)?;
                 if outside {

@@ -172,6 +172,9 @@ impl Transaction<'_> {
     pub(super) fn close_blocks(&mut self, by: &Id, status: RunStatus) {
         let completed = status == RunStatus::Completed;
         self.report_waiting(by);
+        if completed {
+            self.report_surfaces(by);
+        }
         self.edit_unfinished(by, |block| match &block.content {
             Content::Tool(tool) if status == RunStatus::Stopped => {
                 Some(end_tool(block, tool, ToolStatus::Stopped))

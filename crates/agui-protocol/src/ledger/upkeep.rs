@@ -126,8 +126,12 @@ impl Ledger {
             self.pause(now, by);
             self.amend(now, |batch| {
                 batch.report_waiting(by);
+                batch.report_surfaces(by);
                 batch.edit_unfinished(by, |block| match &block.content {
                     Content::Tool(tool) => Some(end_tool(block, tool, ToolStatus::Failed)),
+                    Content::Surface(_) => {
+                        Some(Op::Mark { id: block.id.clone(), state: Progress::Done })
+                    }
                     _ => None,
                 });
             });
@@ -143,6 +147,6 @@ impl Ledger {
 
 /// Whether the block shows a spinner or hides half-written syntax.
 fn is_being_written(block: &Block) -> bool {
-    let is_tool = matches!(block.content, Content::Tool(_));
-    block.state.is_open() && (is_tool || block.content.text().is_some())
+    let can_spin = matches!(block.content, Content::Tool(_) | Content::Surface(_));
+    block.state.is_open() && (can_spin || block.content.text().is_some())
 }

@@ -14,7 +14,7 @@ use crate::{
 pub(super) struct Target {
     pub slot: SlotName,
     pub id: Option<Id>,
-    by: Id,
+    pub by: Id,
     /// What the block depends on that is not there yet.
     pub missing: Vec<String>,
 }
@@ -37,6 +37,10 @@ impl Transaction<'_> {
             Change::Insert(content, position) => self.insert(target, content, position)?,
             Change::Delete | Change::Unmount => Op::Delete { id: target.id },
             Change::Tool(tool) => self.tool(target, tool)?,
+            Change::A2ui(message) => {
+                self.a2ui(target, message);
+                return Ok(None);
+            }
             Change::Mount(component) => {
                 return Ok(self.mount(target, component)?.and_then(|op| self.place(&slot, op)));
             }
@@ -48,7 +52,7 @@ impl Transaction<'_> {
         Ok(self.place(&slot, op))
     }
 
-    fn place(&mut self, slot: &SlotName, op: Op) -> Option<Id> {
+    pub(super) fn place(&mut self, slot: &SlotName, op: Op) -> Option<Id> {
         let id = op.id().cloned();
         self.pause_last_before(slot, &op);
         self.edit(slot, op);

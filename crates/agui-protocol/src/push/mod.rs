@@ -11,6 +11,7 @@ use self::fields::Fields;
 pub use self::format::image;
 use crate::{
     Code, Component, Content, Fault, Id, Limits, Question, RunStatus, SlotName, Tool, ToolStatus,
+    a2ui::Message,
     limits::{check_values, count_values},
 };
 
@@ -90,6 +91,8 @@ pub enum Change {
     },
     /// Removes a component.
     Unmount,
+    /// Applies an A2UI message, to its surface wherever that is.
+    A2ui(Message),
 }
 
 /// Reads a push: JSON Lines, with or without a BOM, CRLF and blank lines.
@@ -179,7 +182,8 @@ fn frame(fields: &mut Fields) -> Result<(bool, Payload), Fault> {
 }
 
 fn data(fields: &mut Fields) -> Result<Payload, Fault> {
-    let kind = fields.choice("kind", &["slot", "text", "tool", "agui", "permission", "log"])?;
+    let kind =
+        fields.choice("kind", &["slot", "text", "tool", "agui", "a2ui", "permission", "log"])?;
     let slot = match kind {
         "slot" => {
             Some(fields.required("slot", Fields::slot, "name a slot, as `domain:type:id`")?)
@@ -191,6 +195,10 @@ fn data(fields: &mut Fields) -> Result<Payload, Fault> {
         "text" => Change::Append(Content::Markdown(content(fields)?)),
         "tool" => Change::Tool(tool(fields)?),
         "agui" => return component::payload(fields, slot),
+        "a2ui" => {
+            let message = fields.required("message", Fields::json, "give one A2UI message")?;
+            Change::A2ui(Message::parse(message)?)
+        }
         "permission" => Change::Insert(Content::Question(question(fields)?), None),
         _ => return Ok(Payload::Log(fields.rest().to_string())),
     };

@@ -10,7 +10,8 @@ use agui_protocol::{
 pub fn rules(limits: Limits) -> Arc<Rules> {
     let clean_html = Box::new(|source: &str| Ok(clean(source)));
     let check_component = Box::new(|_: Option<&Component>, new: &Component| judge(new));
-    Arc::new(Rules { limits, media_origins: Vec::new(), clean_html, check_component })
+    let patterns = agui_protocol::a2ui::Patterns { check: |_| Ok(()), matches: |_, _| None };
+    Arc::new(Rules { limits, media_origins: Vec::new(), clean_html, check_component, patterns })
 }
 
 /// A catalog that takes any component but one with the prop `wrong`.

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Scope;
 use crate::{
+    a2ui::SurfaceView,
     catalog::Mounted,
     form::FormWidget,
     markup::Element,
@@ -21,6 +22,7 @@ pub type Act<'a> = &'a mut dyn FnMut(&mut dyn Widget, &Context<'_>) -> Vec<Effec
 fn widget_for(content: &Content) -> Option<Box<dyn Widget>> {
     match content {
         Content::Component(_) => Some(Box::new(Mounted::default())),
+        Content::Surface(_) => Some(Box::new(SurfaceView::default())),
         Content::Form(_) => Some(Box::new(FormWidget::default())),
         _ => None,
     }

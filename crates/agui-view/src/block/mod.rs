@@ -200,6 +200,7 @@ fn format(content: &Content) -> &'static str {
         Content::Question(_) => "question",
         Content::Form(_) => "form",
         Content::Component(_) => "component",
+        Content::Surface(_) => "surface",
         Content::Prompt(_) => "prompt",
         Content::Notice(_) => "notice",
         Content::Run(_) => "run",
