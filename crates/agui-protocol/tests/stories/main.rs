@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod blocks;
+mod checkpoint;
 mod client;
 #[path = "../common/mod.rs"]
 mod common;
