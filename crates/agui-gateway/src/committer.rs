@@ -15,6 +15,9 @@ use crate::{agent, hub::Hub, now, store::Append, stream::Stream, typeset};
 const CROWD: usize = 8;
 const CROWDED_WAIT: Duration = Duration::from_millis(2);
 
+/// A stream, the seq that a commit brings it to, and that commit.
+type Taken = (Arc<Stream>, u64, Commit);
+
 pub(crate) fn run(hub: &Weak<Hub>, queue: &Receiver<Arc<Stream>>) {
     while let Ok(first) = queue.recv()
         && let Some(hub) = hub.upgrade()
@@ -33,8 +36,9 @@ fn commit(hub: &Arc<Hub>, streams: Vec<Arc<Stream>>) {
     let (taken, group): (Vec<_>, Vec<_>) = streams.into_iter().filter_map(take).unzip();
     let accepted = hub.with_store(|store| store.append(now(), &group)).unwrap_or_default();
     let accepted = accepted.into_iter().chain(std::iter::repeat(false));
-    for ((stream, commit), accepted) in taken.into_iter().zip(accepted) {
+    for ((stream, seq, commit), accepted) in taken.into_iter().zip(accepted) {
         if accepted {
+            hub.subscribers.tell(&stream.id, seq, commit.edits());
             publish(hub, &stream, commit);
         } else {
             stream.close();
@@ -42,18 +46,23 @@ fn commit(hub: &Arc<Hub>, streams: Vec<Arc<Stream>>) {
     }
 }
 
-fn take(stream: Arc<Stream>) -> Option<((Arc<Stream>, Commit), Append)> {
-    let (expected, commit, checkpoint) = {
+fn take(stream: Arc<Stream>) -> Option<(Taken, Append)> {
+    let (seq, expected, commit, checkpoint) = {
         let mut state = stream.lock().ok()?;
         state.queued = false;
         let ledger = &mut state.ledger;
         let (expected, commit) = ledger.take_commit(now())?;
-        (expected, commit, ledger.needs_checkpoint().then(|| ledger.checkpoint(now())))
+        (
+            ledger.seq(),
+            expected,
+            commit,
+            ledger.needs_checkpoint().then(|| ledger.checkpoint(now())),
+        )
     };
     let json = serde_json::to_string(checkpoint.as_ref().unwrap_or(&commit));
     let (json, is_checkpoint) = (json.inspect_err(|_| stream.close()).ok()?, checkpoint.is_some());
     let append = Append { stream: stream.id.clone(), expected, json, is_checkpoint };
-    Some(((stream, commit), append))
+    Some(((stream, seq, commit), append))
 }
 
 fn publish(hub: &Arc<Hub>, stream: &Arc<Stream>, commit: Commit) {

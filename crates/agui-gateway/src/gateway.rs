@@ -3,7 +3,7 @@
 use std::{error::Error, path::PathBuf, sync::Arc};
 
 use agui_protocol::{
-    Code, Component, Fault, Limits, SlotName,
+    Code, Component, Fault, Frame, Limits, SlotName,
     ledger::{Cleaned, Rules},
 };
 use agui_view::{MediaPolicy, catalog::Declaration};
@@ -18,6 +18,7 @@ use crate::{
     hub::Hub,
     store::Store,
     stream::Stream,
+    subscribers::Subscribers,
 };
 
 /// The streams of one store, and the agents that write to them. Clones share all of it.
@@ -32,6 +33,7 @@ pub struct Gateway {
 pub struct Builder {
     config: Config,
     agents: Agents,
+    subscribers: Subscribers,
     components: Vec<Declaration>,
     identify: Option<Identify>,
 }
@@ -59,7 +61,13 @@ pub enum OpenError {
 impl Gateway {
     /// Starts to set up a gateway.
     pub fn builder(config: Config) -> Builder {
-        Builder { config, agents: Agents::default(), components: Vec::new(), identify: None }
+        Builder {
+            config,
+            agents: Agents::default(),
+            subscribers: Subscribers::default(),
+            components: Vec::new(),
+            identify: None,
+        }
     }
 
     /// The origins that agents' images may load from, for a page's Content Security Policy.
@@ -120,6 +128,24 @@ impl Builder {
         self
     }
 
+    /// Has `hook` see every frame of every stream once it is stored, in order, for an audit log or
+    /// a bus. What agents keep and the bodies of users' events are not frames.
+    ///
+    /// It runs on the thread that commits, before viewers get the frame. So hand slow work to a
+    /// channel: a bounded one then holds agents back, and drops nothing.
+    ///
+    /// ```
+    /// # use agui_gateway::{Config, Gateway};
+    /// let (sender, frames) = std::sync::mpsc::sync_channel(10_000);
+    /// let builder = Gateway::builder(Config::new("data")).subscribe(move |frame| {
+    ///     _ = sender.send(frame.clone());
+    /// });
+    /// ```
+    pub fn subscribe(mut self, hook: impl Fn(&Frame) + Send + Sync + 'static) -> Self {
+        self.subscribers.add(Box::new(hook));
+        self
+    }
+
     /// Makes streams belong to the app's own users, in place of visitors known by a cookie. The
     /// hook gives a lasting id for the user who made a request, or `None` to refuse it.
     ///
@@ -145,7 +171,7 @@ impl Builder {
     /// # Errors
     /// If the store is in use, unreadable or from a newer release, or a domain or component is invalid.
     pub fn open(self) -> Result<Gateway, OpenError> {
-        let Self { config, agents, mut components, identify } = self;
+        let Self { config, agents, subscribers, mut components, identify } = self;
         agents.domains().try_for_each(|domain| SlotName::transcript(domain).map(drop))?;
         if let Some(file) = &config.catalog {
             components.extend(catalog::read_file(file)?);
@@ -157,8 +183,14 @@ impl Builder {
         let (store, key) = Store::open(&config.data, new_key).map_err(|cause| {
             OpenError::Store { folder: config.data.clone(), cause: cause.into() }
         })?;
-        let hub =
-            Hub::start(store, rules(&config, catalog.clone()), catalog, agents, config.retention)?;
+        let hub = Hub::start(
+            store,
+            rules(&config, catalog.clone()),
+            catalog,
+            agents,
+            subscribers,
+            config.retention,
+        )?;
 
         let signer = Signer::new(key);
         let secret = config.secret.as_deref().map(str::trim).filter(|secret| !secret.is_empty());

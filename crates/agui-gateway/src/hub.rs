@@ -23,6 +23,7 @@ use crate::{
     committer, now,
     store::{Store, StoreError},
     stream::{Stream, unavailable},
+    subscribers::Subscribers,
 };
 
 const TICK: Duration = Duration::from_millis(500);
@@ -36,6 +37,7 @@ pub(crate) struct Hub {
     pub rules: Arc<Rules>,
     pub catalog: Arc<Catalog>,
     pub agents: Agents,
+    pub subscribers: Subscribers,
     pub runtime: Handle,
     /// Keeps highlighting from taking every core.
     pub typesetting: Arc<Semaphore>,
@@ -55,6 +57,7 @@ impl Hub {
         rules: Rules,
         catalog: Arc<Catalog>,
         agents: Agents,
+        subscribers: Subscribers,
         retention: Option<Duration>,
     ) -> io::Result<Arc<Self>> {
         let (committer, queue) = mpsc::channel();
@@ -63,6 +66,7 @@ impl Hub {
             rules: Arc::new(rules),
             catalog,
             agents,
+            subscribers,
             runtime: Handle::try_current().map_err(io::Error::other)?,
             typesetting: Arc::new(Semaphore::new(cores.div_ceil(2))),
             large_pushes: Semaphore::new(cores),

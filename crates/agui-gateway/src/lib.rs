@@ -31,10 +31,11 @@ mod hub;
 mod rate;
 mod store;
 mod stream;
+mod subscribers;
 mod subscription;
 mod typeset;
 
-pub use agui_protocol::{Code, Fault, Limits};
+pub use agui_protocol::{Code, Fault, Frame, Limits};
 pub use agui_view::catalog::Declaration;
 
 pub use self::{

@@ -42,6 +42,8 @@ pub enum Content {
     /// HTML. Inside a stream, it has been cleaned.
     #[serde(rename = "text/html")]
     Html(String),
+    /// A model's reasoning: plain text that shows folded.
+    Reasoning(String),
     /// A raster image.
     Image(Image),
     /// The status of a tool call.
@@ -191,6 +193,7 @@ impl Block {
             Content::Plain(text)
             | Content::Markdown(text)
             | Content::Html(text)
+            | Content::Reasoning(text)
             | Content::Prompt(text) => text.len(),
             Content::Image(image) => image.src.len() + image.alt.len(),
             Content::Tool(tool) => tool.name.len() + tool.values().map(json_bytes).sum::<usize>(),
@@ -209,7 +212,9 @@ impl Content {
     /// The text, for the formats that can be appended to.
     pub fn text(&self) -> Option<&str> {
         match self {
-            Self::Plain(text) | Self::Markdown(text) | Self::Html(text) => Some(text),
+            Self::Plain(text) | Self::Markdown(text) | Self::Html(text) | Self::Reasoning(text) => {
+                Some(text)
+            }
             _ => None,
         }
     }
@@ -239,7 +244,9 @@ impl Content {
 
     pub(crate) fn text_mut(&mut self) -> Option<&mut String> {
         match self {
-            Self::Plain(text) | Self::Markdown(text) | Self::Html(text) => Some(text),
+            Self::Plain(text) | Self::Markdown(text) | Self::Html(text) | Self::Reasoning(text) => {
+                Some(text)
+            }
             _ => None,
         }
     }

@@ -284,7 +284,7 @@ impl Reader {
         merged.sort_by_key(|(meta, _)| meta.seq);
         self.outbox.extend(merged.into_iter().map(|(meta, edit)| Delivery {
             through: if neighbours_only { meta.seq } else { Some(LOST) },
-            frame: Frame { meta, body: body_of(edit) },
+            frame: Frame { meta, body: edit.into() },
         }));
     }
 
@@ -294,9 +294,13 @@ impl Reader {
     }
 }
 
-fn body_of(edit: Edit) -> Body {
-    match edit.op.block().map(|block| &block.content) {
-        Some(Content::Run(run)) if run.status != RunStatus::Running => Body::End(Data::Slot(edit)),
-        _ => Body::Data(Data::Slot(edit)),
+impl From<Edit> for Body {
+    fn from(edit: Edit) -> Self {
+        match edit.op.block().map(|block| &block.content) {
+            Some(Content::Run(run)) if run.status != RunStatus::Running => {
+                Self::End(Data::Slot(edit))
+            }
+            _ => Self::Data(Data::Slot(edit)),
+        }
     }
 }

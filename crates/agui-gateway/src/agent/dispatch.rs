@@ -96,13 +96,21 @@ fn turn(ledger: &Ledger, run: &Run) -> Option<Turn> {
     for event in ledger.events() {
         match event {
             Event::Prompt { run: id, text, .. } if *id == run.id => {
-                return Some(Turn::Prompt(Prompt { text: text.clone(), earlier }));
+                let is_retry = !shows_prompt(ledger, run);
+                return Some(Turn::Prompt(Prompt { text: text.clone(), earlier, is_retry }));
             }
             Event::Prompt { agent, text, .. } if *agent == run.agent => earlier.push(text.clone()),
             _ => {}
         }
     }
     None
+}
+
+/// A retry adds no prompt to the transcript.
+fn shows_prompt(ledger: &Ledger, run: &Run) -> bool {
+    let transcript = SlotName::transcript(&run.agent).ok();
+    let slot = transcript.and_then(|name| ledger.slots().get(&name));
+    slot.is_some_and(|slot| slot.blocks().rev().any(|block| block.by == run.id))
 }
 
 fn user_event(id: usize, event: &Event) -> Option<UserEvent> {

@@ -5,6 +5,7 @@ mod ask;
 mod component;
 mod data;
 mod dispatch;
+mod memory;
 mod ui;
 
 use std::{error::Error, sync::Arc};
@@ -64,6 +65,8 @@ pub struct Prompt {
     pub text: String,
     /// The questions put to this agent before in the same stream, oldest first.
     pub earlier: Vec<String>,
+    /// Whether the user pressed Retry, so that this is the last of those questions again.
+    pub is_retry: bool,
 }
 
 /// What the user did to a block.

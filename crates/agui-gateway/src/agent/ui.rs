@@ -38,7 +38,7 @@ use crate::{
 /// ```
 #[derive(Clone)]
 pub struct Ui {
-    hub: Arc<Hub>,
+    pub(super) hub: Arc<Hub>,
     pub(super) stream: Arc<Stream>,
     pub(super) producer: Arc<Producer>,
 }
@@ -47,9 +47,9 @@ pub struct Ui {
 /// format, and otherwise adds a block.
 #[derive(Clone)]
 pub struct SlotHandle {
-    ui: Ui,
-    slot: Result<SlotName, Fault>,
-    id: Option<Id>,
+    pub(super) ui: Ui,
+    pub(super) slot: Result<SlotName, Fault>,
+    pub(super) id: Option<Id>,
     placement: Placement,
     depends_on: Vec<String>,
 }

@@ -43,6 +43,14 @@ impl Ledger {
         for ((slot, id), open) in &self.open_html {
             notes.push(Note::Html { slot: slot.clone(), id: id.clone(), step: open.step() });
         }
+        for (agent, kept) in &self.kept {
+            let note = |(key, value): (&String, &serde_json::Value)| Note::Kept {
+                agent: agent.clone(),
+                key: key.clone(),
+                value: value.clone(),
+            };
+            notes.extend(kept.iter().map(note));
+        }
         notes.extend(self.fences.keys().map(|it| Note::Fence { agent: it.clone(), up: true }));
 
         let slots = self.slots.iter().map(|(name, slot)| (name.clone(), slot.snapshot())).collect();

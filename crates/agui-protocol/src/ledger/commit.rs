@@ -2,6 +2,7 @@
 //! of these types, or of the types in them, needs a new store version and a migration.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{
     checkpoint::Base,
@@ -35,6 +36,7 @@ pub(super) enum Note {
     Lane { lane: LaneKey, step: LaneStep },
     Html { slot: SlotName, id: Id, step: HtmlStep },
     Fence { agent: Id, up: bool },
+    Kept { agent: Id, key: String, value: Value },
     Log { by: Id, text: String },
 }
 
@@ -87,6 +89,7 @@ impl Note {
             Self::Event(_) => EVENT,
             Self::Lane { step: LaneStep::Park { frame, .. }, .. } => frame.bytes(),
             Self::Html { step, .. } => step.more.len(),
+            Self::Kept { key, value, .. } => super::kept::bytes(key, value),
             _ => 0,
         }
     }

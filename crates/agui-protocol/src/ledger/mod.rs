@@ -11,6 +11,7 @@ mod form;
 mod history;
 mod html;
 mod input;
+mod kept;
 mod order;
 mod producer;
 mod runs;
@@ -22,6 +23,7 @@ mod write;
 use std::{collections::HashMap, mem, sync::Arc};
 
 use indexmap::{IndexMap, IndexSet};
+use serde_json::{Map, Value};
 
 pub(crate) use self::history::{Entry, History};
 use self::{
@@ -73,6 +75,8 @@ pub struct Ledger {
     events_delivered: usize,
     lanes: IndexMap<LaneKey, Lane>,
     keys: IndexMap<String, Receipt>,
+    /// What each agent keeps out of viewers' sight.
+    kept: IndexMap<Id, Map<String, Value>>,
     open_html: HashMap<(SlotName, Id), OpenHtml>,
     /// Outside agents that the user has stopped, and when. Their frames that name no run are
     /// refused until they send `end`, the next prompt comes, or a lease has passed.
@@ -111,6 +115,7 @@ impl Ledger {
             events_delivered: 0,
             lanes: IndexMap::new(),
             keys: IndexMap::new(),
+            kept: IndexMap::new(),
             open_html: HashMap::new(),
             last_id: 0,
             bytes: 0,
@@ -301,6 +306,7 @@ impl Ledger {
             Note::Delivered { through } => {
                 self.events_delivered = self.events_delivered.max(*through)
             }
+            Note::Kept { agent, key, value } => self.note_kept(agent, key, value),
             Note::Log { .. } => {}
         }
     }

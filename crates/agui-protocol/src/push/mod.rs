@@ -182,8 +182,10 @@ fn frame(fields: &mut Fields) -> Result<(bool, Payload), Fault> {
 }
 
 fn data(fields: &mut Fields) -> Result<Payload, Fault> {
-    let kind =
-        fields.choice("kind", &["slot", "text", "tool", "agui", "a2ui", "permission", "log"])?;
+    let kind = fields.choice(
+        "kind",
+        &["slot", "text", "reasoning", "tool", "agui", "a2ui", "permission", "log"],
+    )?;
     let slot = match kind {
         "slot" => {
             Some(fields.required("slot", Fields::slot, "name a slot, as `domain:type:id`")?)
@@ -193,6 +195,7 @@ fn data(fields: &mut Fields) -> Result<Payload, Fault> {
     let change = match kind {
         "slot" => slot_change(fields)?,
         "text" => Change::Append(Content::Markdown(content(fields)?)),
+        "reasoning" => Change::Append(Content::Reasoning(content(fields)?)),
         "tool" => Change::Tool(tool(fields)?),
         "agui" => return component::payload(fields, slot),
         "a2ui" => {

@@ -165,6 +165,9 @@ impl Memory {
                 .class("agui-image")
                 .attr_if("src", Some(&image.src).filter(|src| scope.settings.media.allows(src)))
                 .attr("alt", &image.alt),
+            Content::Reasoning(text) => {
+                tool::reasoning(self.plain.render(text), block.state.is_open(), language)
+            }
             Content::Tool(tool) => tool::render(tool, language),
             Content::Question(question) => form::question(block, question, scope),
             Content::Prompt(text) => el("p").class("agui-prompt").attr("dir", "auto").text(text),
@@ -195,6 +198,7 @@ fn format(content: &Content) -> &'static str {
         Content::Plain(_) => "text/plain",
         Content::Markdown(_) => "text/markdown",
         Content::Html(_) => "text/html",
+        Content::Reasoning(_) => "reasoning",
         Content::Image(_) => "image",
         Content::Tool(_) => "tool",
         Content::Question(_) => "question",

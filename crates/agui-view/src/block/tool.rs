@@ -1,4 +1,4 @@
-//! The status of a tool call.
+//! The steps on the way to an answer: tool calls and reasoning.
 
 use agui_protocol::{Tool, ToolStatus};
 use serde_json::Value;
@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::{
     Language,
     catalog::{icon, lucide},
-    markup::{Element, el},
+    markup::{Element, Node, el},
 };
 
 pub(super) fn render(tool: &Tool, language: Language) -> Element {
@@ -32,6 +32,19 @@ pub(super) fn render(tool: &Tool, language: Language) -> Element {
         .children(
             tool.result.as_ref().map(|result| detail(language.pick("Result", "结果"), result)),
         )
+}
+
+pub(super) fn reasoning(text: Vec<Node>, is_open: bool, language: Language) -> Element {
+    let (status, glyph, label) = match is_open {
+        true => ("running", lucide::LuLoaderCircle, language.pick("Thinking", "思考中")),
+        false => ("thought", lucide::LuLightbulb, language.pick("Reasoning", "思考过程")),
+    };
+    let line = el("summary").class("agui-tool-line agui-headline").child(icon(glyph));
+    el("details")
+        .class("agui-tool")
+        .attr("data-status", status)
+        .child(line.child(el("span").class("agui-tool-status").text(label)))
+        .child(el("div").class("agui-plain agui-reasoning").children(text))
 }
 
 fn detail(label: &str, value: &Value) -> Element {

@@ -1,0 +1,88 @@
+//! What an agent needs to carry a conversation on: its blocks, and what it keeps beside them.
+
+use std::sync::Arc;
+
+use agui_protocol::{Block, Fault, ledger::Producer, push::Payload};
+use serde_json::{Map, Value};
+
+use super::{SlotHandle, Ui};
+use crate::edge;
+
+impl Ui {
+    /// The domain that the agent is registered under.
+    pub fn domain(&self) -> &str {
+        &self.producer.agent
+    }
+
+    /// The id of the run, which no other run of the stream has.
+    pub fn run_id(&self) -> &str {
+        self.producer.run.as_deref().unwrap_or_default()
+    }
+
+    /// Keeps a value in the stream for this agent's later runs, or forgets the key if it is null.
+    /// It survives a restart and goes when the stream does. No viewer or subscriber sees it.
+    ///
+    /// ```
+    /// # use agui_gateway::{AgentError, Ui};
+    /// fn count_turns(ui: &Ui) -> Result<u64, AgentError> {
+    ///     let turns = ui.kept()?.get("turns").and_then(|it| it.as_u64()).unwrap_or(0) + 1;
+    ///     ui.keep("turns", turns.into())?;
+    ///     Ok(turns)
+    /// }
+    /// ```
+    ///
+    /// # Errors
+    /// If the run has ended, or the stream is full.
+    pub fn keep(&self, key: &str, value: Value) -> Result<(), Fault> {
+        self.stream.change(|state, now| state.ledger.keep(now, &self.producer, key, value))
+    }
+
+    /// All that this agent has kept in the stream.
+    ///
+    /// # Errors
+    /// If the store has failed.
+    pub fn kept(&self) -> Result<Map<String, Value>, Fault> {
+        Ok(self.stream.lock()?.ledger.kept(self.domain()).cloned().unwrap_or_default())
+    }
+
+    /// Applies a payload of any kind. Unlike other writes, one that is refused does not end the run.
+    ///
+    /// # Errors
+    /// If it is refused, or the run has ended.
+    pub fn send(&self, mut payload: Payload) -> Result<(), Fault> {
+        edge::check_payload(&self.hub, &self.stream, &mut payload)?;
+        self.stream.change(|state, now| state.ledger.submit(now, &self.producer, payload).map(drop))
+    }
+
+    /// A handle that still writes once the run has ended, to tidy up after a Stop.
+    #[must_use]
+    pub fn after_run(&self) -> Self {
+        let producer = Producer { run: None, ..Producer::clone(&self.producer) };
+        Self { producer: Arc::new(producer), ..self.clone() }
+    }
+}
+
+impl SlotHandle {
+    /// The block as it is now, or with no block named, all of the slot's.
+    ///
+    /// # Errors
+    /// If the slot's name is bad, or the store has failed.
+    pub fn read(&self) -> Result<Vec<Block>, Fault> {
+        let (name, state) = (self.slot.clone()?, self.ui.stream.lock()?);
+        let Some(slot) = state.ledger.slots().get(&name) else { return Ok(Vec::new()) };
+        Ok(match &self.id {
+            Some(id) => slot.get(id).into_iter().cloned().collect(),
+            None => slot.blocks().cloned().collect(),
+        })
+    }
+
+    /// Closes the block, if it is an open question or form. It then shows as not answered.
+    ///
+    /// # Errors
+    /// If the slot is not the agent's, or the run has ended.
+    pub fn withdraw(&self) -> Result<(), Fault> {
+        let (slot, id) = (self.slot.clone()?, self.id.clone().unwrap_or_default());
+        let Ui { stream, producer, .. } = &self.ui;
+        stream.change(|state, now| state.ledger.withdraw(now, producer, &slot, &id))
+    }
+}
