@@ -9,7 +9,7 @@ pub fn bench(workspace: &Workspace, args: &[&str]) -> Result<()> {
     let chromium = setup::chromium()?;
     let tools = setup::node_22()?;
     setup::packages(&tools, &workspace.root.join("bench"))?;
-    build::programs(workspace, Profile::Release, &["agui", "server"])?;
+    build::programs(workspace, Profile::Release, &["agui", "bench-server"])?;
 
     step("Running the benchmarks");
     let mut node = tools.command("node")?;

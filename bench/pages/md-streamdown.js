@@ -1,0 +1,4 @@
+import { Streamdown } from "streamdown";
+import { mountWith } from "./streamdown.js";
+
+export const mount = mountWith(Streamdown);
