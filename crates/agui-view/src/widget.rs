@@ -10,6 +10,7 @@
 //! |---|---|
 //! | a control with a `name` | Reports [`Gesture::Input`] and [`Gesture::Blur`] under that name. |
 //! | `<button name="do" value=T>` | Reports [`Gesture::Press`] on `T`. Enter in a field presses the form's first. |
+//! | `<button data-once>` | Takes a double click as one press. |
 //! | `data-on-click=T`, `-key`, `-pointer`, `-scroll`, `-close` | Reports that gesture on `T`. |
 //! | `value`, `checked`, `selected`, a `textarea`'s text | When it changes in the tree, the control follows, unless the user is composing in it. |
 //! | `<dialog data-modal>` | Is open, as a modal. |

@@ -97,6 +97,9 @@ fn react(event: &Event) -> Option<()> {
             button.get_attribute("name").filter(|name| name == BUTTON)?;
             report(&button, &button.get_attribute("value")?, Gesture::Press)
         }
+        "click" if number("detail") > 1.0 && js::closest(&origin, "[data-once]").is_some() => {
+            Some(true)
+        }
         "click" => report(&origin, &part("click")?.0, Gesture::Press),
         // Safari ends a composition before the Enter that confirms it, which must not submit.
         "keydown" if control::is_confirming(event) => Some(

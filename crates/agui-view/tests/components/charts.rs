@@ -117,7 +117,7 @@ fn a_selection_lasts_while_its_ends_are_in_the_data() {
         chart.reload("line-chart", five()).texts(".agui-chart-foot .agui-aside"),
         ["Jan – Mar"]
     );
-    chart.update(months(json!([1, 2])));
+    chart.update(months(json!([1, 2, 3])));
     chart.update(five());
     assert!(chart.texts(".agui-range").is_empty());
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::parts::part;
+use super::parts::{part, request_button};
 use crate::{
     catalog::{
         Component, Cx,
@@ -44,7 +44,7 @@ impl Component for ActionButton {
 
     fn render(&mut self, props: &Props, cx: &Cx<'_>) -> Element {
         let class = ["agui-button agui-", props.variant.unwrap_or_default().word()].concat();
-        let button = cx.button("click").attr("class", class).text(&props.label);
+        let button = request_button(cx, "click").attr("class", class).text(&props.label);
         let button = button.attr_if("disabled", (props.disabled == Some(true)).then_some(""));
         part("div", "agui-action").child(button)
     }

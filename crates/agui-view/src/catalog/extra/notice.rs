@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::parts::{icon_button, part, prose, title};
+use super::parts::{icon_button, part, prose, request_button, title};
 use crate::{
     catalog::{
         Component, Cx, icon, lucide,
@@ -78,7 +78,9 @@ impl Component for Notice {
         let body = el("div")
             .child(head)
             .children(prose("p", "agui-message", props.message.as_deref()))
-            .children(action.map(|label| cx.button("click").class("agui-button").text(label)));
+            .children(
+                action.map(|label| request_button(cx, "click").class("agui-button").text(label)),
+            );
         let close = || icon_button(cx, "dismiss", lucide::LuX, language.pick("Dismiss", "关闭"));
         part("div", "agui-tile agui-bulletin")
             .attr("data-priority", priority.word())

@@ -27,6 +27,11 @@ pub fn unseen(text: &str) -> Element {
     part("span", "agui-unseen").text(text)
 }
 
+/// A button that asks something of the agent, which a double click must not ask twice.
+pub fn request_button(cx: &Cx<'_>, target: &str) -> Element {
+    cx.button(target).attr("data-once", "")
+}
+
 /// A button with an icon for its label.
 pub fn icon_button(cx: &Cx<'_>, target: &str, glyph: Icon, label: &str) -> Element {
     let button = cx.button(target).class("agui-icon-button");

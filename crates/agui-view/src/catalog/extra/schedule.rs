@@ -2,7 +2,7 @@
 
 use super::{
     moment::{DAY, Moment},
-    parts::{index_in, numbered, object, part, prose, title},
+    parts::{index_in, numbered, object, part, prose, request_button, title},
     rows::{quote, sorted},
 };
 use crate::{
@@ -105,7 +105,8 @@ impl Component for Schedule {
 }
 
 fn details(event: &Event, at: usize, cx: &Cx<'_>) -> Element {
-    let name = if cx.offers("event-click") { cx.button(&numbered(EVENT, at)) } else { el("p") };
+    let name =
+        if cx.offers("event-click") { request_button(cx, &numbered(EVENT, at)) } else { el("p") };
     let place = prose("span", "agui-place", event.location.as_deref());
     el("div")
         .child(name.class("agui-event").attr("dir", "auto").text(&event.title))

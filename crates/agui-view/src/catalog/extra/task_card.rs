@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{
     number,
-    parts::{object, part, prose, title},
+    parts::{object, part, prose, request_button, title},
     steps::{self, Status, Status::*, Step},
 };
 use crate::{
@@ -88,7 +88,7 @@ impl Component for TaskCard {
         let mut controls = part("div", "agui-actions");
         for (action, english, chinese, statuses) in CONTROLS {
             if cx.offers(action) && statuses.contains(&props.status()) {
-                let button = cx.button(action).class("agui-button");
+                let button = request_button(cx, action).class("agui-button");
                 controls = controls.child(button.text(cx.language().pick(english, chinese)));
             }
         }

@@ -41,7 +41,9 @@ impl Cursor {
     pub fn fit(&mut self, data: &Data, rows: &[Row], is_whole: bool) {
         self.at = self.at.min(data.len().saturating_sub(1));
         self.anchor.take_if(|anchor| *anchor >= data.len());
-        if is_whole && self.range(data, rows).is_none() {
+        // An agent that has narrowed the data to the range leaves nothing to mark.
+        let is_marked = self.range(data, rows).is_some_and(|(from, to)| to - from + 1 < data.len());
+        if is_whole && !is_marked {
             self.selected = None;
         }
     }
