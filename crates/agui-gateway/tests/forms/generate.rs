@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::user::User;
 
-const KEYS: [&str; 8] = ["z", "a.b", "a/b", "~0", "名 称", "0", "#", "constructor"];
+const KEYS: [&str; 8] = ["z", "a.b", "a/b", "~0", "名 称", "0", "a#b", "constructor"];
 const TEXTS: [&str; 7] = ["x", "007", " 𠮷 ", "null", "</textarea>", "a\"b", "１２"];
 
 pub enum Kind {

@@ -3,6 +3,9 @@
 #![expect(clippy::unwrap_used, reason = "a failure in a helper is the test's failure")]
 
 mod cases;
+mod emitted;
+mod fields;
 mod generate;
+mod limits;
 mod properties;
 mod user;

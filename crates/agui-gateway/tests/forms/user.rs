@@ -5,7 +5,7 @@ use std::{cell::RefCell, rc::Rc, sync::Arc};
 use agui_content::Schema;
 use agui_protocol::{Block, Content, Op, Slot, form::Form};
 use agui_view::{
-    Settings, SlotView,
+    Address, Settings, SlotView,
     markup::{Element, Node},
     widget::{Effect, Gesture, Host},
 };
@@ -178,7 +178,8 @@ impl User {
 }
 
 fn view(browser: &Rc<Browser>) -> SlotView {
-    SlotView::new("a:b:c".parse().unwrap(), Default::default(), browser.settings.clone())
+    let address = Address { stream: "s".into(), ..Address::default() };
+    SlotView::new("a:b:c".parse().unwrap(), address, browser.settings.clone())
         .with_host(browser.clone())
 }
 

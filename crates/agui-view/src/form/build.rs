@@ -4,9 +4,10 @@ use agui_protocol::form::is_secret;
 use serde_json::Value;
 
 use super::{
+    custom::component_of,
     edits::Edits,
     env::{Env, SCRIPTED, count, get, items, list, members, object, only, set, take, text},
-    field::{Field, Role, Shape, escape},
+    field::{Field, Role, Shape, code, escape},
     flat::{Flat, consequences, weight},
 };
 
@@ -16,7 +17,7 @@ const MAX_DEPTH: usize = 40;
 /// How many conditions may follow from one another.
 const MAX_ROUNDS: usize = 8;
 /// The style sheet shows the chosen one of this many branches, with no script.
-pub const STYLED_BRANCHES: usize = 8;
+const STYLED_BRANCHES: usize = 8;
 
 pub struct Builder<'a> {
     pub env: &'a Env<'a>,
@@ -63,10 +64,18 @@ impl Builder<'_> {
         let cost = FIELD_COST + field.given.as_ref().map_or(0, weight);
         let has_room = self.env.spend(cost) && self.depth < MAX_DEPTH;
         let recurs = flat.followed.iter().any(|reference| self.trail.contains(reference));
+        let is_tuple = flat.has("prefixItems") || get(schema, "items").is_array();
         let mut branches = Vec::new();
         field.shape = match self.shape(&mut field, &mut flat, &mut branches) {
             Shape::Group | Shape::List | Shape::Map | Shape::Union if !has_room => Shape::Json,
+            Shape::Group | Shape::List | Shape::Map | Shape::Union | Shape::Choices
+                if component_of(&flat.schema).is_some() =>
+            {
+                Shape::Json
+            }
             Shape::Group if recurs && is_property => Shape::Fold,
+            // A tuple's rows are there unasked, so one that contains itself would never end.
+            Shape::List if recurs && is_tuple => Shape::Json,
             shape => shape,
         };
 
@@ -218,11 +227,15 @@ impl Builder<'_> {
             group.children.push(child);
         }
 
+        tell_apart(&mut group.children);
+
         let mut inline = group.child("~", String::new());
         inline.role = Role::Inline;
+        let names = list(get(schema, "propertyNames"), "enum");
+        let has_more_keys = names.is_empty() || names.len() > group.children.len();
         let part = if !flat.branches(env).is_empty() {
             only("anyOf", get(schema, "anyOf").clone())
-        } else if let Some(values) = others.filter(|values| values.is_object()) {
+        } else if let Some(values) = others.filter(|values| values.is_object() && has_more_keys) {
             let mut map = only("additionalProperties", values.clone());
             set(&mut map, "type", "object".into());
             map
@@ -320,7 +333,7 @@ impl Builder<'_> {
             let (key, given) = given.get(id).copied().unzip();
             if field.shape == Shape::Map {
                 let mut keys = Flat::of(get(schema, "propertyNames"), env);
-                keys.schema = string_schema(keys.schema);
+                keys.schema = key_schema(keys.schema);
                 let key = key.map(Value::from);
                 let key = self.field(row.child("key", env.say("key", "")), keys, key.as_ref());
                 let value = self.field(row.child("value", env.say("value", "")), part, given);
@@ -342,9 +355,25 @@ fn map_values(schema: &Value) -> Option<&Value> {
     }
 }
 
-/// A key is typed, whatever else its schema would call for.
-fn string_schema(schema: Value) -> Value {
-    let mut string = only("not", only("not", schema));
+/// Properties of one type all have that type's title.
+fn tell_apart(fields: &mut [Field]) {
+    let mut repeats = object();
+    for field in &*fields {
+        let is_repeat = repeats.get(&field.label).is_some();
+        set(&mut repeats, &field.label, is_repeat.into());
+    }
+    for field in fields.iter_mut().filter(|field| *get(&repeats, &field.label) == true) {
+        field.label = [&field.label, " (", field.key().unwrap_or_default(), ")"].concat();
+    }
+}
+
+/// A key is its control's text as it stands, whatever else its schema would call for.
+fn key_schema(schema: Value) -> Value {
+    let options = list(&schema, "enum");
+    if options.len() > 1 && options.iter().all(|option| *option == *code(option)) {
+        return schema;
+    }
+    let mut string = only("allOf", Value::Array(vec![schema]));
     set(&mut string, "type", "string".into());
     string
 }

@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use super::{
     env::{get, items, members, object, set, take},
-    field::{Field, Shape},
+    field::{Field, PARTIAL, Shape},
 };
 
-/// For each name, `[typed, shown, secret]`. `shown` is what the edit replaced: if the agent gives
+/// For each name, `[typed, shown, is_fleeting]`. `shown` is what the edit replaced: if the agent gives
 /// something else, its write is the newer one.
 pub struct Edits(Value);
 
@@ -46,7 +46,8 @@ impl Edits {
 
     /// Notes `text` for the field, even if it shows that already.
     pub fn pin(&mut self, field: &Field, text: &str) {
-        let edit = vec![text.into(), field.shown.as_str().into(), field.secret.into()];
+        let is_fleeting = field.secret || text == PARTIAL;
+        let edit = vec![text.into(), field.shown.as_str().into(), is_fleeting.into()];
         set(&mut self.0, &field.name, Value::Array(edit));
     }
 

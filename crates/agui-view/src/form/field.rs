@@ -10,6 +10,9 @@ use super::{
 };
 use crate::markup::Node;
 
+/// The text of a date or time that is half typed, which its control does not give away.
+pub const PARTIAL: &str = "\0";
+
 /// What a field is edited with.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Shape {
@@ -213,6 +216,7 @@ impl Field {
             return Ok(self.given.clone());
         }
         Ok(match self.shape {
+            _ if typed == PARTIAL => return Err("partial"),
             Shape::Check => {
                 (self.required || self.typed.is_some()).then(|| (!typed.is_empty()).into())
             }

@@ -11,22 +11,25 @@
 mod build;
 mod check;
 mod clock;
+mod custom;
 mod edits;
 mod env;
 mod field;
 mod flat;
 mod number;
+mod requests;
 mod review;
 mod state;
 mod view;
 mod words;
 
-use std::{mem, sync::Arc};
+use std::{cell::RefCell, mem, sync::Arc};
 
 use agui_protocol::{Code, Content, Fault, Progress, form::Form};
 use serde_json::Value;
 
 use self::{
+    custom::Components,
     env::{Env, SCRIPTED, get, only, set, text},
     field::Shape,
     state::State,
@@ -51,6 +54,9 @@ pub(crate) struct FormWidget {
     sent: Option<Value>,
     /// Whether that has not yet come back as the block's answer.
     is_sending: bool,
+    /// The value that the page's script has last set.
+    requested: Option<Value>,
+    components: RefCell<Components>,
     effects: Vec<Effect>,
 }
 
@@ -82,7 +88,8 @@ impl FormWidget {
         let own = self.sent.as_ref().filter(|_| is_open && !self.is_sending);
         let answer = own.or(form.answer.as_ref());
         self.state.is_answer = answer.is_some();
-        self.state.given = answer.or(form.initial.as_ref()).cloned();
+        let kept = self.state.given.take().filter(|_| cx.address.stream.is_empty());
+        self.state.given = kept.or_else(|| answer.or(form.initial.as_ref()).cloned());
         self.state.renew(&form.errors, env, cx.focused);
         if own.is_some() {
             self.effects.extend(self.state.first_error().map(|name| focus(cx, name)));
@@ -96,8 +103,11 @@ impl FormWidget {
             return Vec::new();
         }
         let Some(data) = self.state.conclude(env) else { return self.refusal(cx) };
-        (self.sent, self.is_sending) = (Some(data.clone()), true);
         let raise = Effect::Raise { name: "agui-submit", detail: only("data", data.clone()) };
+        if cx.address.stream.is_empty() {
+            return vec![raise];
+        }
+        (self.sent, self.is_sending) = (Some(data.clone()), true);
         vec![raise, Effect::Send { tag: SUBMIT.into(), name: SUBMIT.into(), data }]
     }
 
@@ -106,6 +116,29 @@ impl FormWidget {
         let mut effects = vec![Effect::Raise { name: "agui-invalid", detail }];
         effects.extend(self.state.first_error().map(|name| focus(cx, name)));
         effects
+    }
+
+    /// Takes a gesture on a component that stands for a control. Gives the field that it has set.
+    fn relay(
+        &mut self,
+        target: &str,
+        gesture: Gesture<'_>,
+        env: &Env<'_>,
+        cx: &Context<'_>,
+    ) -> Option<String> {
+        let (name, effects) =
+            self.components.get_mut().handle(&mut self.state.root, target, gesture, cx)?;
+        let mut changed = None;
+        for effect in effects {
+            match effect {
+                Effect::Send { name: action, data, .. } => {
+                    changed = changed.or(self.state.act(&name, &action, &data, env));
+                }
+                Effect::Fetch { .. } => {}
+                effect => self.effects.push(effect),
+            }
+        }
+        changed.map(|()| name)
     }
 
     fn footer(&self, painter: &Painter<'_>, needs_update: bool) -> Element {
@@ -139,7 +172,7 @@ impl Widget for FormWidget {
         let first_error = self.state.first_error().filter(|_| !SCRIPTED).map(String::from);
         let mut root = mem::take(&mut self.state.root);
         let (errors, autofocus) = (&self.state.errors, first_error.as_deref());
-        let painter = Painter { env: &env, cx, errors, autofocus };
+        let painter = Painter { env: &env, cx, errors, autofocus, components: &self.components };
         let body =
             el("fieldset").key("body").class("agui-form-body").child(painter.field(&mut root));
         let footer = self.footer(&painter, !SCRIPTED && root.changes_shape());
@@ -147,26 +180,33 @@ impl Widget for FormWidget {
 
         // Enter presses the first button, which must not be one that removes a row.
         let is_open = cx.block.state.is_open();
-        let default = (is_open && self.state.has_rows)
+        let default = (is_open && self.state.has_buttons)
             .then(|| el("button").attr("hidden", "").attr("name", BUTTON).attr("value", SUBMIT));
         let body = flag(body, "disabled", !is_open);
         cx.form().class("agui-form").children(default).child(body).child(footer)
     }
 
     fn handle(&mut self, target: &str, gesture: Gesture<'_>, cx: &Context<'_>) -> Vec<Effect> {
-        let Some((_, env)) = env(cx).filter(|_| cx.block.state.is_open()) else {
-            return Vec::new();
-        };
+        let Some((_, env)) = env(cx) else { return Vec::new() };
         let mut effects = Vec::new();
         let changed = match gesture {
-            Gesture::Press if target == SUBMIT => return self.submit(&env, cx),
-            Gesture::Press => {
-                let next = self.state.press(target, &env);
-                effects.extend(next.as_ref().map(|part| focus(cx, part)));
-                next.and_then(|_| target.find('#')).map(|at| &target[at..])
+            Gesture::Action { name, data } if target.is_empty() => {
+                return self.request(name, data, &env, cx);
             }
+            _ if !cx.block.state.is_open() => None,
+            Gesture::Press if target == SUBMIT => return self.submit(&env, cx),
+            _ if target.starts_with(|first: char| first.is_ascii_digit()) => {
+                self.relay(target, gesture, &env, cx)
+            }
+            Gesture::Press => self.state.press(target, &env).map(|(list, next)| {
+                effects.push(focus(cx, &next));
+                list
+            }),
             Gesture::Input { value, checked } => {
-                self.state.input(target, value, checked, &env).map(|()| target)
+                self.state.input(target, value, checked, &env).map(|()| target.into())
+            }
+            Gesture::Action { name, data } => {
+                self.state.act(target, name, data, &env).map(|()| target.into())
             }
             Gesture::Blur => {
                 self.state.leave(target, &env);
@@ -174,7 +214,7 @@ impl Widget for FormWidget {
             }
             _ => None,
         };
-        let detail = changed.map(|name| only("name", name.into()));
+        let detail = changed.map(|name| only("name", Value::String(name)));
         effects.extend(detail.map(|detail| Effect::Raise { name: "agui-change", detail }));
         effects
     }

@@ -7,9 +7,10 @@ use serde_json::Value;
 use super::{
     build::{Builder, parse_row_ids, row_ids},
     check::same,
+    custom::component_of,
     edits::Edits,
     env::{Env, get, items, members, object, only, parse, set, take},
-    field::{Field, Shape, code},
+    field::{Field, PARTIAL, Shape, code},
     flat::consequences,
     review::Review,
 };
@@ -19,7 +20,7 @@ pub struct State {
     pub given: Option<Value>,
     pub is_answer: bool,
     pub root: Field,
-    pub has_rows: bool,
+    pub has_buttons: bool,
     /// The message that shows for each name.
     pub errors: Value,
     /// Those of them that came from the agent or the gateway. Each stands until its field is edited.
@@ -31,12 +32,12 @@ pub struct State {
 
 impl Default for State {
     fn default() -> Self {
-        let (given, is_answer, root, has_rows, edits, is_tried) = Default::default();
+        let (given, is_answer, root, has_buttons, edits, is_tried) = Default::default();
         Self {
             given,
             is_answer,
             root,
-            has_rows,
+            has_buttons,
             errors: object(),
             remote: object(),
             edits,
@@ -52,7 +53,9 @@ impl State {
         if let Some(field) = held {
             self.edits.pin(field, field.text());
         }
-        self.remote = object();
+        for (name, _) in members(&mem::replace(&mut self.remote, object())) {
+            take(&mut self.errors, name);
+        }
         self.build(env, focused);
         for (pointer, message) in members(errors) {
             self.refuse(pointer, message.as_str().unwrap_or_default().into());
@@ -80,7 +83,7 @@ impl State {
     }
 
     pub fn input(&mut self, name: &str, value: &str, checked: bool, env: &Env<'_>) -> Option<()> {
-        let field = self.root.touch(name).filter(|it| it.is_control() && !it.read_only)?;
+        let field = self.root.touch(name)?;
         let typed = match field.shape {
             Shape::Check => if checked { "true" } else { "" }.into(),
             Shape::Choices => {
@@ -90,12 +93,30 @@ impl State {
             }
             _ => value.into(),
         };
+        self.write(name, typed, env)
+    }
+
+    /// Takes an action of the component that stands for a field's control. The one with no name
+    /// is the browser's, and says whether the control is half typed.
+    pub fn act(&mut self, name: &str, action: &str, data: &Value, env: &Env<'_>) -> Option<()> {
+        let field = self.root.touch(name)?;
+        let typed = match action {
+            "" if *data == true => PARTIAL.into(),
+            "" => (field.text() == PARTIAL).then(String::new)?,
+            _ => field.show(field.value_from(action, data)?, env),
+        };
+        self.write(name, typed, env).inspect(|()| self.leave(name, env))
+    }
+
+    fn write(&mut self, name: &str, typed: String, env: &Env<'_>) -> Option<()> {
+        let field = self.root.touch(name).filter(|it| it.is_control() && !it.read_only)?;
         self.edits.write(field, typed);
         take(&mut self.remote, name);
 
         // What is being typed for the first time is not wrong yet.
         let is_judged = take(&mut self.errors, name).is_some() || !field.shown.is_empty();
-        if let Some((message, _)) = field.problem(env).filter(|_| is_judged && !value.is_empty()) {
+        let is_judged = is_judged && !field.text().is_empty();
+        if let Some((message, _)) = field.problem(env).filter(|_| is_judged) {
             set(&mut self.errors, name, message.into());
         }
         if field.shape == Shape::Union || is_outdated(&self.root, name, env) {
@@ -106,13 +127,14 @@ impl State {
 
     /// Judges a field that the user has edited and left, and withdraws errors that no longer hold.
     pub fn leave(&mut self, name: &str, env: &Env<'_>) {
-        if self.root.touch(name).is_some_and(|field| field.typed.is_some()) {
-            self.judge(&|it| it == name, env);
+        let is_edited = self.root.touch(name).is_some_and(|field| field.typed.is_some());
+        if is_edited || !members(&self.errors).is_empty() {
+            self.judge(&|it| is_edited && it == name, env);
         }
     }
 
-    /// Adds, removes or moves a row. Gives the end of the DOM id that takes the focus.
-    pub fn press(&mut self, target: &str, env: &Env<'_>) -> Option<String> {
+    /// Adds, removes or moves a row. Gives the list's name, and the end of the DOM id to focus.
+    pub fn press(&mut self, target: &str, env: &Env<'_>) -> Option<(String, String)> {
         let (verb, name) = target.split_at(target.find('#')?);
         let list_name = if verb == "add" { name } else { name.rsplit_once('/')?.0 };
         let has_rows = |it: &&mut Field| matches!(it.shape, Shape::List | Shape::Map | Shape::Fold);
@@ -133,11 +155,12 @@ impl State {
         self.edits.write(list, row_ids(&ids));
         take(&mut self.remote, list_name);
         self.build(env, None);
-        Some(match verb {
+        let next = match verb {
             "add" => self.root.touch(name)?.children.last()?.first_control().name.clone(),
             "remove" => ["add", list_name].concat(),
             _ => target.into(),
-        })
+        };
+        Some((list_name.into(), next))
     }
 
     /// Takes a posted form, in which a box that is not ticked is absent.
@@ -217,8 +240,11 @@ impl State {
         let (env, trail) = (&env.afresh(), Vec::new());
         let mut builder = Builder { env, edits, focused, is_answer: *is_answer, trail, depth: 0 };
         self.root = builder.root(self.given.as_ref());
-        self.has_rows = false;
-        self.root.each(&mut |field| self.has_rows |= field.max_rows > field.fixed_rows);
+        self.has_buttons = false;
+        self.root.each(&mut |field| {
+            self.has_buttons |= !field.is_control() && field.shape != Shape::Group && field.shows()
+                || component_of(&field.schema).is_some();
+        });
         if !members(&self.errors).is_empty() {
             self.judge(&|_| false, &env.afresh());
         }

@@ -1,11 +1,14 @@
 //! Renders fields.
 
+use std::cell::RefCell;
+
 use serde_json::Value;
 
 use super::{
     check::same,
+    custom::Components,
     env::{Env, SCRIPTED, count, get, items, list, parse, plain, text},
-    field::{Field, Role, Shape, code},
+    field::{Field, PARTIAL, Role, Shape, code},
 };
 use crate::{
     catalog::{icon, lucide},
@@ -20,6 +23,7 @@ pub struct Painter<'a> {
     pub errors: &'a Value,
     /// The field that takes the focus as the page loads.
     pub autofocus: Option<&'a str>,
+    pub components: &'a RefCell<Components>,
 }
 
 impl Painter<'_> {
@@ -66,7 +70,13 @@ impl Painter<'_> {
         } else {
             el("div").class("agui-field").child(label).child(control)
         };
-        element.children(self.offset(field)).children(notes.into_iter().flatten())
+        // The plain control stays, for a browser with no script or a page that lacks the component.
+        let custom =
+            SCRIPTED.then(|| self.components.borrow_mut().render(field, self.env, self.cx));
+        element
+            .children(custom.flatten())
+            .children(self.offset(field))
+            .children(notes.into_iter().flatten())
     }
 
     /// Names the time zone, where it may not be the user's.
@@ -105,7 +115,7 @@ impl Painter<'_> {
     }
 
     fn control(&self, field: &Field) -> Element {
-        let (schema, typed) = (&field.schema, field.text());
+        let (schema, typed) = (&field.schema, field.text().trim_start_matches(PARTIAL));
         match field.shape {
             Shape::Check => {
                 let input = el("input").attr("type", "checkbox").attr("value", "true");

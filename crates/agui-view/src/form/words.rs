@@ -3,10 +3,11 @@
 use super::env::Env;
 
 /// Each key, in English and in Chinese.
-pub const WORDS: &[[&str; 3]] = &[
+const WORDS: &[[&str; 3]] = &[
     ["invalid", "This value is not accepted.", "此内容不符合要求。"],
     ["required", "Fill in this field.", "请填写此项。"],
     ["incomplete", "Something here is missing.", "此处还有未填写的内容。"],
+    ["partial", "Complete or clear this field.", "请填写完整，或清空此项。"],
     ["enum", "Choose one of the options.", "请选择一项。"],
     ["agree", "Tick this to continue.", "请勾选此项后继续。"],
     ["number", "Enter a number.", "请输入数字。"],
@@ -30,6 +31,7 @@ pub const WORDS: &[[&str; 3]] = &[
     ["maxItems", "Give at most {}.", "最多只能有 {} 项。"],
     ["uniqueItems", "Each entry must be different.", "各项不能重复。"],
     ["failed", "The form was not sent. {}", "表单未能发送。{}"],
+    ["refused", "This content does not belong here.", "此内容不符合此处的要求。"],
     ["submit", "Submit", "提交"],
     ["update", "Update fields", "更新字段"],
     ["submitted", "Submitted", "已提交"],
