@@ -9,9 +9,10 @@ use std::{
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
-use crate::{BrowserCrate, Profile, Run, Workspace, module::Module};
+use crate::{BrowserCrate, Profile, Run, Workspace, module::Module, script};
 
-const LOADER: &str = "packages/elements/src/loader.js";
+const LOADER: &str = "packages/elements/src/classic.js";
+const RUNTIME: &str = "packages/elements/src/runtime.js";
 /// Chosen by the size after brotli. Code that is inlined only because it has one caller, or merged
 /// with its like, takes fewer bytes but compresses worse.
 const WASM_OPT: &str = "--flatten --rereloop -Oz -Oz --one-caller-inline-max-function-size 40 \
@@ -19,25 +20,29 @@ const WASM_OPT: &str = "--flatten --rereloop -Oz -Oz --one-caller-inline-max-fun
     --strip-debug --strip-producers";
 
 impl Workspace {
-    /// Fills `out` with `elements.js` and the hashed files that it loads, and returns every file
-    /// whose change calls for another build.
+    /// Fills `out` with `elements.js`, `runtime.js` and the hashed files that they load, and returns
+    /// every file whose change calls for another build.
     pub fn build_elements(&self, profile: Profile, out: &Path) -> Result<Vec<PathBuf>> {
-        let loader = self.root.join(LOADER);
-        let source = fs::read_to_string(&loader).with_context(|| format!("reading {LOADER}"))?;
-        let bundle = self.bundle(BrowserCrate::ELEMENTS, profile, &source, |module, folder| {
+        let (loader, mut scripts) = script::classic(&self.root.join(LOADER))?;
+        scripts.push(self.root.join(RUNTIME));
+        let runtime = fs::read_to_string(self.root.join(RUNTIME)).context(RUNTIME)?;
+        let sources = [&*loader, &runtime].concat();
+        let bundle = self.bundle(BrowserCrate::ELEMENTS, profile, &sources, |module, folder| {
             let stem = format!("elements-{}", module.digest());
-            let script = source
-                .replace("__AGUI_GLUE__", &format!("{stem}.js"))
-                .replace("__AGUI_WASM__", &format!("{stem}.wasm"));
-            fs::write(folder.join("elements.js"), script)?;
-            if self.shrinks(profile) {
-                self.minify(&folder.join("elements.js"), &[])?;
+            for (name, source) in [("elements.js", &loader), ("runtime.js", &runtime)] {
+                let script = source
+                    .replace("__AGUI_GLUE__", &format!("{stem}.js"))
+                    .replace("__AGUI_WASM__", &format!("{stem}.wasm"));
+                fs::write(folder.join(name), script)?;
+                if self.shrinks(profile) {
+                    self.minify(&folder.join(name), &[])?;
+                }
             }
             module.write(folder, &stem)
         })?;
         recreate(out)?;
         copy_tree(&bundle.folder, out)?;
-        Ok([self.sources(BrowserCrate::ELEMENTS, profile)?, vec![loader]].concat())
+        Ok([self.sources(BrowserCrate::ELEMENTS, profile)?, scripts].concat())
     }
 
     /// Builds `target/site` as cargo-leptos lays it out: `public/`, and the product in `pkg/`.
@@ -138,6 +143,8 @@ impl Workspace {
     fn minify(&self, script: &Path, options: &[&str]) -> Result<()> {
         let mut esbuild = self.npm_tool("esbuild").context("esbuild is missing")?;
         esbuild.args(["--minify", "--allow-overwrite", "--log-level=warning"]).args(options);
+        // wasm-bindgen names a snippet once for each function that comes from it.
+        esbuild.arg("--log-override:duplicate-object-key=silent");
         esbuild.arg(script).arg(format!("--outfile={}", script.display())).run()
     }
 

@@ -13,6 +13,7 @@
 
 mod bundles;
 mod module;
+mod script;
 mod tools;
 mod workspace;
 

@@ -44,8 +44,9 @@ impl Module {
         for (number, (import, source)) in self.snippets.iter().enumerate() {
             let name = format!("{stem}.{number}.js");
             for quote in ['"', '\''] {
-                let (old, new) = (format!("{import}{quote}"), format!("./{name}{quote}"));
-                self.glue = self.glue.replace(&old, &new);
+                // The wasm's own imports have the same path as their key, which must stay.
+                let from = |path: &str| format!("from {quote}{path}{quote}");
+                self.glue = self.glue.replace(&from(import), &from(&format!("./{name}")));
             }
             fs::write(folder.join(name), source)?;
         }
@@ -60,11 +61,12 @@ mod tests {
 
     fn bound(snippet: &str) -> Module {
         let folder = tempfile::tempdir().unwrap();
-        let write = |name, content| fs::write(folder.path().join(name), content).unwrap();
+        let write = |name, content: &str| fs::write(folder.path().join(name), content).unwrap();
         fs::create_dir_all(folder.path().join("snippets/a-1/js")).unwrap();
         write("snippets/a-1/js/used.js", snippet);
         write("snippets/a-1/js/unused.js", "");
-        write("module.js", "import { a } from './snippets/a-1/js/used.js';");
+        let path = "'./snippets/a-1/js/used.js'";
+        write("module.js", &format!("import * as a from {path}; f({{ {path}: a }});"));
         write("module_bg.wasm", "\0asm");
         Module::read(folder.path()).unwrap()
     }
@@ -74,7 +76,10 @@ mod tests {
         let out = tempfile::tempdir().unwrap();
         bound("export let a;").write(out.path(), "app").unwrap();
         let read = |name| fs::read_to_string(out.path().join(name)).unwrap();
-        assert_eq!(read("app.js"), "import { a } from './app.0.js';");
+        assert_eq!(
+            read("app.js"),
+            "import * as a from './app.0.js'; f({ './snippets/a-1/js/used.js': a });"
+        );
         assert_eq!(read("app.0.js"), "export let a;");
         assert_eq!(read("app.wasm"), "\0asm");
         assert_eq!(fs::read_dir(&out).unwrap().count(), 3);

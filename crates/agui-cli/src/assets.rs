@@ -8,7 +8,7 @@ use axum::{
 };
 
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
-const LOADER: &str = "elements.js";
+const ENTRIES: [&str; 2] = ["elements.js", "runtime.js"];
 
 pub fn router() -> Router {
     let originals =
@@ -31,8 +31,9 @@ fn file(name: &str, plain: &'static [u8], request: &HeaderMap) -> Response {
     });
     let kind =
         if name.ends_with(".wasm") { "application/wasm" } else { "text/javascript; charset=utf-8" };
-    // The loader names the other files, and their names change with their content.
-    let cache = if name == LOADER { "no-cache" } else { "public, max-age=31536000, immutable" };
+    // These name the other files, and their names change with their content.
+    let cache =
+        if ENTRIES.contains(&name) { "no-cache" } else { "public, max-age=31536000, immutable" };
     let headers = [
         (header::CONTENT_TYPE, kind),
         (header::CACHE_CONTROL, cache),

@@ -1,6 +1,6 @@
 //! What components know about the page's stream.
 
-use agui_protocol::{Id, Run, RunStatus, Slot, SlotName, Snapshot, client::Status};
+use agui_protocol::{Id, Slot, SlotName, Snapshot, client::Status};
 use agui_view::{Address, Language, Page};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -42,7 +42,7 @@ pub fn provide_agui() -> Agui {
     };
     provide_context(agui);
     #[cfg(feature = "hydrate")]
-    side::connect(agui, handover);
+    side::connect(agui);
     agui
 }
 
@@ -78,7 +78,8 @@ impl Agui {
 
 impl Handover {
     pub fn running(&self) -> Vec<Id> {
-        running(Slot::from(self.runs.clone()).runs())
+        let slot = Slot::from(self.runs.clone());
+        slot.runs().filter(|(_, run)| run.is_running()).map(|(agent, _)| agent.clone()).collect()
     }
 }
 
@@ -91,10 +92,4 @@ impl From<&Page> for Handover {
             language: page.settings.language,
         }
     }
-}
-
-/// The agents whose latest run is still going.
-pub(crate) fn running<'a>(runs: impl Iterator<Item = (&'a Id, &'a Run)>) -> Vec<Id> {
-    let going = runs.filter(|(_, run)| run.status == RunStatus::Running);
-    going.map(|(agent, _)| agent.clone()).collect()
 }

@@ -35,10 +35,14 @@ mod head;
 mod side;
 mod slot;
 
+#[cfg(feature = "hydrate")]
+pub use agui_elements::install;
 pub use agui_protocol::client::Status;
 pub use agui_view::{Language, Page};
 pub use components::{Components, Emit};
 pub use context::{Agui, provide_agui, use_agui};
 pub use form::AguiForm;
 pub use head::AguiHead;
+#[cfg(feature = "hydrate")]
+pub use side::mount_sub_app;
 pub use slot::{AguiElement, AguiSlot};

@@ -11,17 +11,22 @@ use crate::js;
 
 pub struct Credentials {
     /// A token, a function that gives one, or neither.
-    source: JsValue,
+    source: RefCell<JsValue>,
     latest: RefCell<Option<String>>,
 }
 
 impl Credentials {
     pub fn new(source: JsValue) -> Self {
-        Self { latest: source.as_string().into(), source }
+        Self { latest: source.as_string().into(), source: source.into() }
+    }
+
+    pub fn replace(&self, source: JsValue) {
+        self.latest.replace(source.as_string());
+        self.source.replace(source);
     }
 
     pub fn can_renew(&self) -> bool {
-        self.source.is_function()
+        self.source.borrow().is_function()
     }
 
     /// The last token, unless there has been none.
@@ -31,7 +36,8 @@ impl Credentials {
     }
 
     pub async fn fresh(&self) -> Result<Option<String>, Fault> {
-        if let Some(source) = self.source.dyn_ref::<Function>() {
+        let source = self.source.borrow().clone();
+        if let Some(source) = source.dyn_ref::<Function>() {
             let failed = |error| unavailable("the `token` function failed", &error);
             let token = js::settled(&source.call0(&JsValue::UNDEFINED).map_err(failed)?).await;
             self.latest.replace(token.map_err(failed)?.as_string());

@@ -13,12 +13,11 @@ use std::{
 };
 
 use agui_protocol::{
-    Action, Fault, Id, Millis, Run, SlotName, Snapshot,
+    Fault, Id, Millis, Run, SlotName, Snapshot,
     client::{self, Client},
 };
 use agui_view::Address;
-use js_sys::Function;
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::JsValue;
 
 use self::{http::Credentials, outbox::Outbox, tabs::Tabs, wire::Wire};
 use crate::{Status, Transport, element, js, page};
@@ -34,7 +33,6 @@ thread_local! {
 }
 
 /// How to connect.
-#[derive(Default)]
 pub struct Options {
     /// The gateway and the stream.
     pub address: Address,
@@ -55,8 +53,6 @@ pub struct Options {
 #[derive(Clone)]
 pub struct Connection(Rc<Shared>);
 
-type Listener = Rc<dyn Fn(&Connection, Change<'_>)>;
-
 struct Shared {
     address: Address,
     credentials: Credentials,
@@ -71,14 +67,11 @@ struct Shared {
     is_closed: Cell<bool>,
     told_status: Cell<Status>,
     told_fault: RefCell<Option<Fault>>,
-    listeners: RefCell<Vec<Listener>>,
-    /// The handle of the same stream in the bundle that owns the elements, if that is another.
-    foreign: Option<JsValue>,
 }
 
-/// What listeners hear of.
+/// What handles hear of.
 #[derive(Clone, Copy)]
-pub(crate) enum Change<'a> {
+pub enum Change<'a> {
     Status,
     Runs,
     Fault(&'a Fault),
@@ -97,20 +90,10 @@ impl Connection {
         runs.map(|(agent, run)| (agent.clone(), run.clone())).collect()
     }
 
-    /// Calls back whenever the status or the runs have changed, until it is closed.
-    pub fn on_change(&self, callback: impl Fn(&Self) + 'static) {
-        self.listen(Rc::new(move |connection, change| {
-            if !matches!(change, Change::Fault(_)) {
-                callback(connection);
-            }
-        }));
-    }
-
-    /// Sends an action after those before it, whether or not the future is awaited. That gives the
-    /// gateway's refusal, or says that it could not be reached for 30 seconds.
-    pub fn send(&self, action: Action) -> impl Future<Output = Result<(), Fault>> + use<> {
-        let sent = self.send_action(action);
-        async { sent.await.map(drop) }
+    /// Takes the credentials from here on from another source.
+    pub fn use_token(&self, token: JsValue) {
+        self.0.credentials.replace(token);
+        self.wake();
     }
 
     /// Ends the connection for good. Its elements keep their content until they get another.
@@ -118,18 +101,14 @@ impl Connection {
         self.0.is_closed.set(true);
         self.0.wire.take().inspect(|wire| wire.close());
         self.0.tabs.take();
-        self.0.listeners.take();
         OPEN.with_borrow_mut(|open| open.retain(|other| other != self));
         element::fed_by(self).iter().for_each(|mount| element::reconsider(&mount.element));
         page::show_connections();
-        if let Some(handle) = &self.0.foreign {
-            let _ = js::get(handle, "close").unchecked_into::<Function>().call0(handle);
-        }
     }
 }
 
 impl Connection {
-    pub(crate) fn open(options: Options, foreign: Option<JsValue>) -> Self {
+    pub(crate) fn open(options: Options) {
         let mut client = Client::new(client::Options {
             stream: options.address.stream.clone(),
             transport: options.transport,
@@ -151,13 +130,10 @@ impl Connection {
             is_closed: Cell::new(false),
             told_status: Cell::new(Status::Connecting),
             told_fault: RefCell::default(),
-            listeners: RefCell::default(),
-            foreign,
         }));
         OPEN.with_borrow_mut(|open| open.push(connection.clone()));
         element::bind_waiting();
         connection.pump_soon();
-        connection
     }
 
     pub(crate) fn all() -> Vec<Self> {
@@ -172,6 +148,11 @@ impl Connection {
         Self::all().into_iter().find(|connection| connection.stream() == stream)
     }
 
+    /// The connection to `stream`, or with no name the first.
+    pub(crate) fn named(stream: Option<&str>) -> Option<Self> {
+        stream.filter(|name| !name.is_empty()).map_or_else(Self::first, Self::to)
+    }
+
     pub(crate) fn address(&self) -> &Address {
         &self.0.address
     }
@@ -182,10 +163,6 @@ impl Connection {
 
     pub(crate) fn client(&self) -> Ref<'_, Client> {
         self.0.client.borrow()
-    }
-
-    pub(crate) fn listen(&self, listener: Listener) {
-        self.0.listeners.borrow_mut().push(listener);
     }
 
     pub(crate) fn adopt(&self, epoch: u32, slot: &SlotName, snapshot: Snapshot) {

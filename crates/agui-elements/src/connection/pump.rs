@@ -9,6 +9,7 @@ use crate::{
     Status, Transport,
     element::{self, painter},
     js, page,
+    registry::{feed, handle},
 };
 
 impl Connection {
@@ -111,6 +112,7 @@ impl Connection {
         for slot in changed {
             runs_changed |= slot.is_reserved();
             element::showing(self, &slot).iter().for_each(painter::request);
+            feed::changed(self, &slot);
         }
         if runs_changed {
             // Whoever hears that a run has ended must find its last words on the page.
@@ -125,7 +127,6 @@ impl Connection {
                 js::emit(&mount.element, "agui-error", &js::fault(fault));
             }
         }
-        let listeners = self.0.listeners.borrow().clone();
-        listeners.iter().for_each(|listener| listener(self, change));
+        handle::tell(self, change);
     }
 }

@@ -5,17 +5,23 @@
 
 use agui_protocol::SlotName;
 use agui_view::Embedded;
-use js_sys::{Array, WeakMap};
-use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Element, HtmlTemplateElement, Node};
+use js_sys::WeakMap;
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, HtmlTemplateElement};
 
 use crate::js;
+
+#[wasm_bindgen(module = "/js/placeholder.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = setAside)]
+    fn set_aside(element: &Element);
+    #[wasm_bindgen(js_name = bringBack)]
+    fn bring_back(element: &Element);
+}
 
 thread_local! {
     /// The `{stream, slot}` that each element was last bound to.
     static SOURCES: WeakMap = WeakMap::new();
-    /// The children that each element had before its first frame.
-    static PLACEHOLDERS: WeakMap = WeakMap::new();
 }
 
 pub fn stream(element: &Element) -> Option<String> {
@@ -56,18 +62,10 @@ pub fn root(element: &Element) -> Option<Element> {
 /// The root, which takes the placeholder's place if there is none yet.
 pub fn ensure_root(element: &Element) -> Element {
     root(element).unwrap_or_else(|| {
-        let placeholder = js::document().create_document_fragment();
-        for child in Array::from(&element.child_nodes()).iter() {
-            if !child.is_instance_of::<HtmlTemplateElement>() {
-                let _ = placeholder.append_child(child.unchecked_ref());
-            }
-        }
-        if placeholder.has_child_nodes() {
-            PLACEHOLDERS.with(|placeholders| placeholders.set(element, &placeholder));
-        }
+        set_aside(element);
         let root = js::create("div");
         root.set_class_name("agui-blocks");
-        let _ = element.append_child(&root);
+        let _ = element.append_with_node_1(&root);
         root
     })
 }
@@ -75,9 +73,7 @@ pub fn ensure_root(element: &Element) -> Element {
 /// Puts the placeholder back.
 pub fn clear(element: &Element) {
     root(element).iter().for_each(Element::remove);
-    if let Ok(placeholder) = PLACEHOLDERS.with(|all| all.get(element)).dyn_into::<Node>() {
-        let _ = element.append_child(&placeholder);
-    }
+    bring_back(element);
 }
 
 /// Clears what came from another slot or stream. With no `stream`, that is still undecided.

@@ -1,4 +1,4 @@
-//! `<agui-element>` and `<agui-slot>`: which slot of which stream each one shows.
+//! The elements that show a slot, by their tag, an attribute or the registry: which slot of which stream each one shows.
 
 mod content;
 mod mount;
@@ -10,13 +10,17 @@ use std::{cell::RefCell, collections::HashMap, rc::Rc};
 use agui_protocol::SlotName;
 use js_sys::{Array, Function, Set};
 use wasm_bindgen::prelude::*;
-use web_sys::{Element, MutationObserver, MutationObserverInit, Node};
+use web_sys::{Element, EventTarget, MutationObserver, MutationObserverInit, Node};
 
 pub use self::{
     mount::Mount,
     shadow::{add_styles, parent},
 };
-use crate::{Connection, js, widget};
+use crate::{
+    Connection, js,
+    registry::{self, feed},
+    widget,
+};
 
 /// Each tag, and the attribute that names its slot.
 const TAGS: [(&str, &str); 2] = [("agui-element", "slot-name"), ("agui-slot", "name")];
@@ -32,7 +36,7 @@ thread_local! {
     /// The elements to look at in the next microtask. By then a move is over, and a script has set
     /// all the attributes and children that it meant to.
     static CHANGED: Set = new_set();
-    /// The elements that have no connection to their stream.
+    /// The elements that have no connection to their stream, or whose slot is routed elsewhere.
     static UNBOUND: Set = new_set();
     /// The elements whose end tag the parser may not have reached.
     static UNPARSED: Set = new_set();
@@ -74,6 +78,28 @@ pub fn bind_waiting() {
     UNBOUND.with(drain).iter().for_each(|element| reconsider(element.unchecked_ref()));
 }
 
+/// Has every element look at the registry again.
+pub fn reconsider_all() {
+    bind_waiting();
+    Connection::all().iter().flat_map(fed_by).for_each(|mount| reconsider(&mount.element));
+}
+
+/// Stops keeping a slot current, unless something still wants it.
+pub fn release(connection: &Connection, slot: &SlotName) {
+    if showing(connection, slot).is_empty() && !feed::keeps(connection, slot) {
+        connection.unwatch(slot);
+    }
+}
+
+/// Reports a name that is not valid to the console and to `target`. `source` is what gave it.
+pub fn parse_slot(name: &str, source: &str, target: &EventTarget) -> Option<SlotName> {
+    let report = |fault: &agui_protocol::Fault| {
+        web_sys::console::error_1(&["agui: ", source, ": ", &fault.message].concat().into());
+        js::emit(target, "agui-error", &js::fault(fault));
+    };
+    name.parse().inspect_err(report).ok()
+}
+
 /// Has an element look at its place, its attributes and the connections again.
 pub fn reconsider(element: &Element) {
     if CHANGED.with(|changed| changed.add(element).size() == 1) {
@@ -94,8 +120,13 @@ fn settle(element: &Element) {
     }
     shadow::prepare(element);
 
-    let slot = slot_of(element);
-    let named = element.get_attribute("stream").or_else(|| content::embedded_stream(element));
+    let place = registry::place(element);
+    let part = |name| js::get(&place, name).as_string();
+    let is_routed = js::get(&place, "isRouted") == true;
+    // An element with no name is no error: a framework may give it one later.
+    let name = part("name").zip(part("source")).filter(|_| !is_routed);
+    let slot = name.and_then(|(name, source)| parse_slot(&name, &source, element));
+    let named = part("stream").or_else(|| content::embedded_stream(element));
     let connection = match &named {
         Some(stream) => Connection::to(stream),
         None => content::stream(element)
@@ -119,6 +150,10 @@ fn settle(element: &Element) {
             UNBOUND.with(|unbound| unbound.add(element));
             mount::show_state(element, crate::Status::Connecting);
         }
+        (None, _) if is_routed => {
+            UNBOUND.with(|unbound| unbound.add(element));
+            js::attribute(element, "data-state", Some("routed"));
+        }
         (None, _) => js::attribute(element, "data-state", None),
     }
 }
@@ -139,20 +174,7 @@ fn unmount(mount: &Rc<Mount>) {
         }
     });
     mount.end();
-    if showing(&mount.connection, &mount.slot).is_empty() {
-        mount.connection.unwatch(&mount.slot);
-    }
-}
-
-/// An element with no name is no error: a framework may give it one later.
-fn slot_of(element: &Element) -> Option<SlotName> {
-    let (tag, attribute) = TAGS.into_iter().find(|(tag, _)| element.local_name() == *tag)?;
-    let report = |fault: &agui_protocol::Fault| {
-        let message = ["agui: <", tag, " ", attribute, ">: ", &fault.message].concat();
-        web_sys::console::error_1(&message.into());
-        js::emit(element, "agui-error", &js::fault(fault));
-    };
-    element.get_attribute(attribute)?.parse().inspect_err(report).ok()
+    release(&mount.connection, &mount.slot);
 }
 
 /// The parser has left an element once anything follows it.

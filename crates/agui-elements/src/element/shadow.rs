@@ -36,7 +36,9 @@ pub fn add_styles(root: &Node) {
     }
     STYLED.with(|styled| styled.add(root));
     let sheets: Array = js::get(root, "adoptedStyleSheets").unchecked_into();
-    let own = root.unchecked_ref::<DocumentFragment>().query_selector("style[data-agui-style]");
+    // A sub-app's styles go when it does.
+    let own = "style[data-agui-style]:not(qiankun-head > *)";
+    let own = root.unchecked_ref::<DocumentFragment>().query_selector(own);
     if matches!(own, Ok(None)) {
         // First, so that the host's own adopted sheets win.
         SHEET.with(|sheet| sheets.unshift(sheet));

@@ -48,10 +48,7 @@ fn submit(event: &SubmitEvent) -> Option<()> {
     let form =
         origin(event).filter(|it| it.matches(FORM) == Ok(true) && !event.default_prevented())?;
     let input = read(&form, event.submitter().as_deref())?;
-    let connection = match js::get(&input, "stream").as_string() {
-        Some(stream) => Connection::to(&stream),
-        None => Connection::first(),
-    }?;
+    let connection = Connection::named(js::get(&input, "stream").as_string().as_deref())?;
     event.prevent_default();
 
     let prompt = js::find(&form, PROMPT).filter(|_| js::get(&input, "type") == "prompt");

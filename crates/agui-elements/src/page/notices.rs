@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, ShadowRoot, ShadowRootInit, ShadowRootMode};
 
 use super::language;
-use crate::{Connection, INSTALLED, Status, js};
+use crate::{Connection, Status, js};
 
 /// Messages that stay in the live region, so that none is gone before it has been picked up.
 const KEPT_MESSAGES: u32 = 8;
@@ -48,7 +48,7 @@ pub fn say(message: &str) {
 pub fn show_connections() {
     let states: Vec<_> = Connection::all().iter().map(Connection::status).collect();
     let trouble = [Status::Failed, Status::Reconnecting].into_iter().find(|it| states.contains(it));
-    if TROUBLE.replace(trouble) == trouble || !INSTALLED.get() {
+    if TROUBLE.replace(trouble) == trouble {
         return;
     }
     NOTICE.with(|notice| {

@@ -2,42 +2,121 @@
 
 use std::{any::Any, cell::RefCell, rc::Rc};
 
-use agui_elements::{Connection, Options};
+use agui_elements::Handle;
+use agui_view::{Address, Language};
 use js_sys::{Function, JSON, Object, Reflect};
 use leptos::{
     html,
     prelude::*,
     wasm_bindgen::{JsCast, JsValue, closure::Closure},
+    web_sys::{EventTarget, HtmlElement, console},
 };
 pub use serde::de::DeserializeOwned as Props;
 
 use crate::{
     Emit,
-    context::{Agui, Handover, running},
+    context::{Agui, Handover},
 };
 
-pub fn handover() -> Handover {
-    let meta = document().query_selector("meta[name=agui]").ok().flatten();
-    let json = meta.and_then(|meta| meta.get_attribute("content")).unwrap_or_default();
-    serde_json::from_str(&json).ok().expect("put <AguiHead/> in the page's head")
+/// Where a sub-app stands, and what its portal has told it to connect to.
+#[derive(Clone, Copy)]
+struct Portal(StoredValue<(HtmlElement, JsValue), LocalStorage>);
+
+/// Mounts an app as a sub-app of another page, and gives the function that unmounts it.
+///
+/// `connection` is the options of `agui.connect`, or `undefined` to use the page's first connection.
+/// The app's language is that of the nearest `lang` attribute.
+pub fn mount_sub_app<V: IntoView + 'static>(
+    container: HtmlElement,
+    connection: JsValue,
+    app: fn() -> V,
+) -> JsValue {
+    let mounted = leptos::mount::mount_to(container.clone(), move || {
+        provide_context(Portal(StoredValue::new_local((container, connection))));
+        app()
+    });
+    Closure::once_into_js(move || drop(mounted))
 }
 
-/// Connects for as long as the page lives.
-pub fn connect(agui: Agui, Handover { address, epoch, runs, .. }: Handover) {
-    // Hydration must find the page as the server left it.
-    queue_microtask(move || {
-        let options = Options { address, epoch, runs, ..Options::default() };
-        agui_elements::connect(options).on_change(move |connection: &Connection| {
-            agui.status.set(connection.status());
-            agui.running.set(running(connection.runs().iter().map(|(agent, run)| (agent, run))));
+pub fn handover() -> Handover {
+    let Some((container, connection)) = portal() else {
+        let handover = serde_json::from_str(&from_head()).ok();
+        return handover.expect("put <AguiHead/> in the page's head");
+    };
+    let text = |name| get(&connection, name).as_string();
+    let (url, stream) = (text("url").unwrap_or_default(), text("stream").unwrap_or_default());
+    let tagged = container.closest("[lang]").ok().flatten().or(document().document_element());
+    Handover {
+        address: Address { url, stream, proof: text("proof") },
+        epoch: 0,
+        runs: Default::default(),
+        language: Language::from_tag(
+            &tagged.and_then(|it| it.get_attribute("lang")).unwrap_or_default(),
+        ),
+    }
+}
+
+/// Holds a share in the connection for as long as the app is mounted.
+pub fn connect(agui: Agui) {
+    let (root, options): (EventTarget, _) = match portal() {
+        Some((container, connection)) => (container.into(), connection),
+        None => {
+            let handover = JSON::parse(&from_head()).unwrap_or_default();
+            let address: Object = get(&handover, "address").into();
+            (window().into(), Object::assign(&address, &Object::from(handover)).into())
+        }
+    };
+    once_hydrated(move || {
+        let handle = Handle::connect(&options)?;
+        handle.on_status(move |status| _ = agui.status.try_set(status));
+        handle.on_running(move |agents| _ = agui.running.try_set(agents));
+        Ok(Box::new(handle))
+    });
+    for (name, is_fault) in [("agui-sent", false), ("agui-error", true)] {
+        let note = Closure::<dyn Fn(JsValue)>::new(move |event| {
+            let message = get(&get(&event, "detail"), "message").as_string();
+            agui.error.try_set(message.filter(|_| is_fault));
         });
+        let _ = root.add_event_listener_with_callback(name, note.as_ref().unchecked_ref());
+        StoredValue::new_local(Undo({
+            let root = root.clone();
+            move || {
+                _ = root.remove_event_listener_with_callback(name, note.as_ref().unchecked_ref())
+            }
+        }));
+    }
+}
+
+/// Calls its function when it is dropped.
+struct Undo<F: Fn()>(F);
+
+impl<F: Fn()> Drop for Undo<F> {
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
+/// Runs `start` in a microtask, since hydration must find the page as the server left it. What it
+/// gives is kept until the app is unmounted.
+fn once_hydrated(start: impl FnOnce() -> Result<Box<dyn Any>, JsValue> + 'static) {
+    let kept = StoredValue::new_local(None);
+    queue_microtask(move || match start() {
+        Ok(value) => drop(kept.try_set_value(Some(value))),
+        Err(error) => console::error_1(&error),
     });
-    window_event_listener_untyped("agui-sent", move |_| agui.error.set(None));
-    window_event_listener_untyped("agui-error", move |event| {
-        let detail = Reflect::get(&event, &"detail".into());
-        let message = detail.and_then(|detail| Reflect::get(&detail, &"message".into()));
-        agui.error.set(message.ok().and_then(|message| message.as_string()));
-    });
+}
+
+fn portal() -> Option<(HtmlElement, JsValue)> {
+    use_context::<Portal>().map(|portal| portal.0.get_value())
+}
+
+fn from_head() -> String {
+    let meta = document().query_selector("meta[name=agui]").ok().flatten();
+    meta.and_then(|meta| meta.get_attribute("content")).unwrap_or_default()
+}
+
+fn get(target: &JsValue, name: &str) -> JsValue {
+    Reflect::get(target, &name.into()).unwrap_or_default()
 }
 
 pub fn element(
@@ -105,11 +184,9 @@ where
 }
 
 pub fn register((name, renderer): Entry) {
-    // Hydration must find the page as the server left it.
-    queue_microtask(move || {
-        if let Err(error) = agui_elements::register_component(&name, &renderer) {
-            leptos::web_sys::console::error_1(&error);
-        }
+    once_hydrated(move || {
+        let undo = agui_elements::register_component(&name, &renderer)?;
+        Ok(Box::new(Undo(move || _ = undo.call0(&JsValue::NULL))))
     });
 }
 

@@ -1,0 +1,13 @@
+// `elements.js`: defines `window.agui` at once, and loads the runtime that stands beside it.
+
+import { openRegistry } from "../../../crates/agui-elements/js/registry.js";
+import { load } from "./load.js";
+
+// qiankun runs a script as text, with no element, but names its address for stack traces.
+const address =
+  /** @type {HTMLScriptElement | null} */ (document.currentScript)?.src ||
+  /https?:\/\/[^\s()]+\/elements\.js/.exec(String(new Error().stack))?.[0] ||
+  window.__INJECTED_PUBLIC_PATH_BY_QIANKUN__ ||
+  document.baseURI;
+
+load(openRegistry(), () => [new URL("__AGUI_GLUE__", address), new URL("__AGUI_WASM__", address)]);
