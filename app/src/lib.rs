@@ -5,12 +5,13 @@ mod header;
 mod report;
 #[cfg(feature = "ssr")]
 mod shell;
+mod sub_app;
 
 use agui_leptos::provide_agui;
 pub use conversation::suggestions;
 use leptos::prelude::*;
 #[cfg(feature = "ssr")]
-pub use shell::shell;
+pub use {shell::shell, sub_app::qiankun_entry};
 
 use crate::{
     conversation::{Composer, Transcript},

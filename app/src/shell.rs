@@ -8,7 +8,7 @@ use leptos::{nonce::use_nonce, prelude::*};
 use crate::{App, header::title};
 
 /// Inlined, so that the first paint takes one request.
-const STYLE: &str =
+pub const STYLE: &str =
     concat!(include_str!("../../style/theme.css"), include_str!("../../style/page.css"));
 
 /// The whole document. `bundle` is the path of the app's script and wasm, less their extensions.

@@ -20,6 +20,9 @@ struct Arguments {
     /// The analyst's pause after each word, in milliseconds
     #[arg(long, env = "ANALYST_PACE", value_name = "MS", default_value_t = 60)]
     pace: u64,
+    /// Take prompts for this agent too, which pushes its frames over HTTP
+    #[arg(long, value_name = "DOMAIN")]
+    outside_agent: Vec<String>,
 }
 
 #[tokio::main]
@@ -30,7 +33,9 @@ async fn main() -> anyhow::Result<()> {
 
     let options = get_configuration(None)?.leptos_options;
     let analyst = Analyst::new(Duration::from_millis(arguments.pace));
-    let gateway = Gateway::builder(arguments.gateway).agent(app::AGENT, analyst).open()?;
+    let gateway = Gateway::builder(arguments.gateway).agent(app::AGENT, analyst);
+    let gateway =
+        arguments.outside_agent.iter().fold(gateway, |all, it| all.outside_agent(it)).open()?;
     let router = site::router(&options, &gateway).merge(gateway.router());
     Ok(agui_gateway::serve(options.site_addr, router).await?)
 }

@@ -9,7 +9,7 @@ use axum::{
     extract::{Request, State},
     http::{HeaderValue, header},
     middleware::from_fn_with_state,
-    response::{Redirect, Response},
+    response::{Html, Redirect, Response},
     routing::get,
 };
 use leptos::{nonce::use_nonce, prelude::*};
@@ -34,12 +34,22 @@ pub fn router(options: &LeptosOptions, gateway: &Gateway) -> Router {
     let bundle = format!("/{package}/{}{suffix}", options.output_name);
     let files = ServeDir::new(root.join(&**package)).precompressed_br().precompressed_gzip();
     let files = Router::new().fallback_service(files).layer(set(header::CACHE_CONTROL, caching));
+    // Portals on any origin may load this code. What it may read is up to `--allow-origin`.
+    let code = Router::new()
+        .route("/qiankun", get(Html(app::qiankun_entry())))
+        .route(
+            "/agui/runtime.js",
+            get(([(header::CONTENT_TYPE, "text/javascript")], runtime(&bundle))),
+        )
+        .nest_service(&format!("/{package}"), files)
+        .layer(set(header::CACHE_CONTROL, "no-cache"))
+        .layer(set(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"));
     Router::new()
         .route("/", get(page))
         .route_layer(from_fn_with_state(gateway.clone(), with_page))
         .route_layer(CompressionLayer::new())
         .route("/new", get(new_conversation))
-        .nest_service(&format!("/{package}"), files)
+        .merge(code)
         .fallback_service(ServeDir::new(root))
         .layer(set(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         // Not `no-referrer`: a form posted without JavaScript needs its `Origin` and `Referer`.
@@ -60,6 +70,14 @@ async fn page(
     };
     let shell = move || app::shell(options.clone(), &bundle);
     render_app_to_stream_in_order_with_context(context, shell)(request).await
+}
+
+/// The module that makes the product's wasm the runtime of another page.
+fn runtime(bundle: &str) -> String {
+    format!(
+        "import init, {{ install }} from '..{bundle}.js'; export * from '..{bundle}.js'; \
+         await init({{ module_or_path: new URL('..{bundle}.wasm', import.meta.url) }}); install();"
+    )
 }
 
 /// Names need differ only among one visitor's conversations, so the time will do.
