@@ -31,7 +31,7 @@ fn a_bad_field_is_named_with_its_line_and_fix_and_nothing_of_the_push_applies() 
         (json!({ "type": "reset" }), "type", "use data, end, error"),
         (json!({ "type": "data" }), "payload", "give an object"),
         (frame(json!("Hi")), "payload", "give an object"),
-        (frame(json!({ "kind": "video" })), "payload.kind", "use slot, text, tool"),
+        (frame(json!({ "kind": "video" })), "payload.kind", "use slot, text, reasoning"),
         (frame(json!({ "kind": "slot", "op": "delete" })), "payload.slot", "domain:type:id"),
         (frame(json!({ "kind": "text" })), "payload.content", "give the content"),
         (frame(json!({ "kind": "tool" })), "payload.name", "give the tool's name"),
