@@ -37,11 +37,7 @@ impl Kind {
         Self {
             name: C::NAME,
             actions: C::ACTIONS,
-            mount: |props| {
-                let (mut state, props) = (C::default(), C::Props::read(props)?);
-                state.receive(&props);
-                Some(Box::new(Mounted { state, props, outgoing: Outgoing::default() }))
-            },
+            mount: |props| Outgoing::around(Box::<Mounted<C>>::default(), C::ACTIONS, props),
             skeleton: C::skeleton,
             #[cfg(feature = "schema")]
             description: C::DESCRIPTION,
@@ -60,7 +56,7 @@ impl Kind {
 /// A `Component` together with its props. Its methods are those of that trait.
 #[expect(missing_docs, reason = "`Component` describes them")]
 pub trait Instance {
-    /// Takes new props, and gives whether they could be read.
+    /// Takes new props, and gives whether they could be read. If not, it should be dropped.
     fn receive(&mut self, props: &Value) -> bool;
     fn render(&mut self, cx: &Cx<'_>) -> Element;
     fn handle(&mut self, target: &str, gesture: Gesture<'_>, cx: &Cx<'_>) -> Vec<Effect>;
@@ -71,26 +67,26 @@ pub trait Instance {
     fn restore(&mut self, draft: &Value);
 }
 
+#[derive(Default)]
 struct Mounted<C: Component> {
     state: C,
     props: C::Props,
-    outgoing: Outgoing,
 }
 
 impl<C: Component> Instance for Mounted<C> {
     fn receive(&mut self, props: &Value) -> bool {
-        let Some(props) = C::Props::read(props) else { return false };
-        self.props = props;
+        let mut fits = true;
+        self.props = C::Props::take(props, &mut fits);
         self.state.receive(&self.props);
-        true
+        fits
     }
 
     fn render(&mut self, cx: &Cx<'_>) -> Element {
-        self.outgoing.show(self.state.render(&self.props, cx), cx)
+        self.state.render(&self.props, cx)
     }
 
     fn handle(&mut self, target: &str, gesture: Gesture<'_>, cx: &Cx<'_>) -> Vec<Effect> {
-        self.outgoing.pass(self.state.handle(&self.props, target, gesture, cx), cx)
+        self.state.handle(&self.props, target, gesture, cx)
     }
 
     fn fill(&mut self, fields: &[(&str, &str)]) {
@@ -98,7 +94,6 @@ impl<C: Component> Instance for Mounted<C> {
     }
 
     fn answer(&mut self, tag: &str, outcome: Result<Value, Fault>, cx: &Cx<'_>) -> Vec<Effect> {
-        self.outgoing.settle(tag, &outcome, C::ACTIONS);
         self.state.answer(&self.props, tag, outcome, cx)
     }
 
@@ -107,12 +102,10 @@ impl<C: Component> Instance for Mounted<C> {
     }
 
     fn draft(&self) -> Option<Value> {
-        self.outgoing.draft(self.state.draft())
+        self.state.draft()
     }
 
     fn restore(&mut self, draft: &Value) {
-        if let Some(draft) = self.outgoing.restore(draft) {
-            self.state.restore(&self.props, draft);
-        }
+        self.state.restore(&self.props, draft);
     }
 }

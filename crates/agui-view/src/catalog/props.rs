@@ -7,9 +7,17 @@ use serde_json::{Map, Value};
 
 /// A type that props are made of. Declare one with `props!` or `keywords!`.
 pub trait Prop: Default {
+    /// Reads what it can of a value, and clears `fits` if any of it has the wrong type. With no
+    /// early exit, a reader needs no code to take apart what it has built.
+    fn take(value: &Value, fits: &mut bool) -> Self;
+
     /// Reads a value, if it has the right type. A missing field is left at its default, because
     /// A2UI binds props to data that may still be on its way. The schema is what requires one.
-    fn read(value: &Value) -> Option<Self>;
+    fn read(value: &Value) -> Option<Self> {
+        let mut fits = true;
+        let read = Self::take(value, &mut fits);
+        fits.then_some(read)
+    }
 }
 
 /// A component's props. With the feature `schema` they also have a JSON Schema.
@@ -43,10 +51,9 @@ macro_rules! props {
         }
 
         impl $crate::catalog::Prop for $name {
-            fn read(value: &serde_json::Value) -> Option<Self> {
-                let mut fields = $crate::catalog::props::Fields { of: value, fit: value.is_object() };
-                let read = Self { $($field: fields.read(stringify!($field))),* };
-                fields.fit.then_some(read)
+            fn take(value: &serde_json::Value, fits: &mut bool) -> Self {
+                *fits &= value.is_object();
+                Self { $($field: $crate::catalog::props::field(value, stringify!($field), fits)),* }
             }
         }
     };
@@ -65,6 +72,7 @@ macro_rules! keywords {
         impl $name {
             const ALL: &[Self] = &[$(Self::$variant),*];
 
+            #[allow(dead_code, reason = "not every keyword is written out")]
             $vis fn word(self) -> &'static str {
                 [$($word),*][self as usize]
             }
@@ -77,8 +85,8 @@ macro_rules! keywords {
         }
 
         impl $crate::catalog::Prop for $name {
-            fn read(value: &serde_json::Value) -> Option<Self> {
-                Self::ALL.iter().copied().find(|keyword| value == keyword.word())
+            fn take(value: &serde_json::Value, fits: &mut bool) -> Self {
+                Self::ALL[$crate::catalog::props::position(value, &[$($word),*], fits)]
             }
         }
     };
@@ -86,82 +94,83 @@ macro_rules! keywords {
 
 pub(super) use {keywords, props};
 
-/// The object that a struct is being read from.
-pub(super) struct Fields<'a> {
-    pub of: &'a Value,
-    /// Whether every field so far had the right type.
-    pub fit: bool,
+/// Reads the field of a struct that has this name in Rust.
+#[inline(never)]
+pub(super) fn field<T: Prop>(object: &Value, name: &str, fits: &mut bool) -> T {
+    find(object, name).map_or_else(T::default, |value| T::take(value, fits))
 }
 
-impl<'a> Fields<'a> {
-    pub fn read<T: Prop>(&mut self, name: &str) -> T {
-        let Some(value) = self.find(name) else { return T::default() };
-        let read = T::read(value);
-        self.fit &= read.is_some();
-        read.unwrap_or_default()
-    }
+/// Which of the words a value is.
+pub(super) fn position(value: &Value, words: &[&str], fits: &mut bool) -> usize {
+    or_misfit(words.iter().position(|word| value == word), fits)
+}
 
-    fn find(&self, snake_case: &str) -> Option<&'a Value> {
-        let (mut key, mut starts_word) = (String::new(), false);
-        for letter in snake_case.strip_prefix("r#").unwrap_or(snake_case).chars() {
-            if letter != '_' {
-                key.push(if starts_word { letter.to_ascii_uppercase() } else { letter });
-            }
-            starts_word = letter == '_';
+fn find<'a>(object: &'a Value, snake_case: &str) -> Option<&'a Value> {
+    let (mut key, mut starts_word) = (String::new(), false);
+    for letter in snake_case.strip_prefix("r#").unwrap_or(snake_case).chars() {
+        if letter != '_' {
+            key.push(if starts_word { letter.to_ascii_uppercase() } else { letter });
         }
-        self.of.get(&key).filter(|value| !value.is_null())
+        starts_word = letter == '_';
     }
+    object.get(key.as_str()).filter(|value| !value.is_null())
+}
+
+fn or_misfit<T: Default>(read: Option<T>, fits: &mut bool) -> T {
+    *fits &= read.is_some();
+    read.unwrap_or_default()
 }
 
 impl Prop for String {
-    fn read(value: &Value) -> Option<Self> {
-        value.as_str().map(Into::into)
+    fn take(value: &Value, fits: &mut bool) -> Self {
+        or_misfit(value.as_str(), fits).into()
     }
 }
 
 impl Prop for bool {
-    fn read(value: &Value) -> Option<Self> {
-        value.as_bool()
+    fn take(value: &Value, fits: &mut bool) -> Self {
+        or_misfit(value.as_bool(), fits)
     }
 }
 
 impl Prop for f64 {
-    fn read(value: &Value) -> Option<Self> {
-        value.as_f64()
+    fn take(value: &Value, fits: &mut bool) -> Self {
+        or_misfit(value.as_f64(), fits)
     }
 }
 
 /// JSON Schema counts `2.0` as an integer too. A number out of range becomes the nearest in range.
 impl Prop for usize {
-    fn read(value: &Value) -> Option<Self> {
-        value.as_f64().map(|number| number as usize)
+    fn take(value: &Value, fits: &mut bool) -> Self {
+        f64::take(value, fits) as usize
     }
 }
 
 impl Prop for Value {
-    fn read(value: &Value) -> Option<Self> {
-        Some(value.clone())
+    fn take(value: &Value, _: &mut bool) -> Self {
+        value.clone()
     }
 }
 
 impl Prop for Map<String, Value> {
-    fn read(value: &Value) -> Option<Self> {
-        value.as_object().cloned()
+    fn take(value: &Value, fits: &mut bool) -> Self {
+        or_misfit(value.as_object().cloned(), fits)
     }
 }
 
 impl<T: Prop> Prop for Option<T> {
-    fn read(value: &Value) -> Option<Self> {
-        T::read(value).map(Some)
+    fn take(value: &Value, fits: &mut bool) -> Self {
+        Some(T::take(value, fits))
     }
 }
 
 impl<T: Prop> Prop for Vec<T> {
-    fn read(value: &Value) -> Option<Self> {
-        let mut items = Vec::new();
-        for item in value.as_array()? {
-            items.push(T::read(item)?);
+    fn take(value: &Value, fits: &mut bool) -> Self {
+        let items = or_misfit(value.as_array().map(Vec::as_slice), fits);
+        let mut read = Vec::new();
+        for item in items {
+            read.push(T::take(item, fits));
         }
-        Some(items)
+        read
     }
 }
