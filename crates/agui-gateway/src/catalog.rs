@@ -8,11 +8,15 @@ use agui_view::catalog::{self, Declaration};
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
+use crate::mcp::{self, Mcp};
+
 /// The built-in components and the application's own.
 pub struct Catalog {
     entries: IndexMap<String, Entry>,
     /// Whether the application has listed components of its own, and so has listed them all.
     is_closed: bool,
+    /// What the operator's MCP servers add.
+    pub(crate) mcp: Mcp,
 }
 
 struct Entry {
@@ -21,11 +25,13 @@ struct Entry {
 }
 
 impl Catalog {
-    pub(crate) fn new(own: Vec<Declaration>) -> Result<Self, Fault> {
+    pub(crate) fn new(own: Vec<Declaration>, mcp: Mcp) -> Result<Self, Fault> {
         let entry =
             |it: Declaration| (it.name.clone(), Entry { declaration: it, schema: OnceLock::new() });
-        let entries = catalog::kinds().iter().map(Declaration::from).map(entry).collect();
-        let mut catalog = Self { entries, is_closed: !own.is_empty() };
+        let app = mcp.apps.iter().map(|apps| apps.declaration.clone());
+        let entries =
+            catalog::kinds().iter().map(Declaration::from).chain(app).map(entry).collect();
+        let mut catalog = Self { entries, is_closed: !own.is_empty(), mcp };
         for declaration in own {
             let name = component_name(&declaration.name);
             let (name, entry) = entry(Declaration { name, ..declaration });
@@ -108,6 +114,9 @@ impl Catalog {
 
     pub(crate) fn judge(&self, old: Option<&Component>, new: &Component) -> Verdict {
         let Some(declaration) = self.get(&new.kind) else {
+            if new.kind == mcp::COMPONENT {
+                return Verdict::Unfit(mcp::turned_off().in_field("componentType"));
+            }
             let mut fault = self.unknown(&new.kind);
             if self.is_closed {
                 return Verdict::Unfit(fault);

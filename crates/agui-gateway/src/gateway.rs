@@ -16,6 +16,7 @@ use crate::{
     agent::Agents,
     catalog,
     hub::Hub,
+    mcp::{self, Mcp},
     store::Store,
     stream::Stream,
     subscribers::Subscribers,
@@ -36,6 +37,7 @@ pub struct Builder {
     subscribers: Subscribers,
     components: Vec<Declaration>,
     identify: Option<Identify>,
+    mcp: Option<Box<dyn mcp::Setup>>,
 }
 
 /// Why a gateway could not start.
@@ -67,12 +69,18 @@ impl Gateway {
             subscribers: Subscribers::default(),
             components: Vec::new(),
             identify: None,
+            mcp: None,
         }
     }
 
     /// The origins that agents' images may load from, for a page's Content Security Policy.
     pub fn media_origins(&self) -> &[String] {
         &self.hub.rules.media_origins
+    }
+
+    /// What the policy of this server's pages needs in `frame-src`, if MCP Apps are on.
+    pub fn frame_source(&self) -> Option<&str> {
+        self.hub.catalog.mcp.apps.as_ref().map(|apps| apps.frame_source.as_str())
     }
 
     /// The components that agents may name.
@@ -120,6 +128,11 @@ impl Builder {
     pub fn outside_agent(mut self, domain: &str) -> Self {
         self.agents.add_outside(domain);
         self
+    }
+
+    /// Connects MCP servers and allows MCP Apps, as an `agui_mcp::Mcp` says.
+    pub fn mcp(self, setup: impl mcp::Setup + 'static) -> Self {
+        Self { mcp: Some(Box::new(setup)), ..self }
     }
 
     /// Adds the application's own components to the catalog.
@@ -171,12 +184,12 @@ impl Builder {
     /// # Errors
     /// If the store is in use, unreadable or from a newer release, or a domain or component is invalid.
     pub fn open(self) -> Result<Gateway, OpenError> {
-        let Self { config, agents, subscribers, mut components, identify } = self;
+        let Self { config, agents, subscribers, mut components, identify, mcp } = self;
         agents.domains().try_for_each(|domain| SlotName::transcript(domain).map(drop))?;
         if let Some(file) = &config.catalog {
             components.extend(catalog::read_file(file)?);
         }
-        let catalog = Arc::new(Catalog::new(components)?);
+        let catalog = Arc::new(Catalog::new(components, Mcp::start(mcp)?)?);
 
         let mut new_key = [0; 32];
         getrandom::fill(&mut new_key).map_err(|error| std::io::Error::other(error.to_string()))?;

@@ -28,6 +28,7 @@ mod edge;
 mod gateway;
 mod http;
 mod hub;
+pub mod mcp;
 mod rate;
 mod store;
 mod stream;
@@ -47,6 +48,7 @@ pub use self::{
     config::{Config, Origin},
     gateway::{Builder, Gateway, OpenError},
     http::{Opening, serve, with_page},
+    mcp::{AppContext, ToolSpec},
     stream::Audience,
 };
 

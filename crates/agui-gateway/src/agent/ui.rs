@@ -39,15 +39,15 @@ use crate::{
 #[derive(Clone)]
 pub struct Ui {
     pub(super) hub: Arc<Hub>,
-    pub(super) stream: Arc<Stream>,
-    pub(super) producer: Arc<Producer>,
+    pub(crate) stream: Arc<Stream>,
+    pub(crate) producer: Arc<Producer>,
 }
 
 /// Writes to one slot. By default each write continues the slot's last block, if that has the same
 /// format, and otherwise adds a block.
 #[derive(Clone)]
 pub struct SlotHandle {
-    pub(super) ui: Ui,
+    pub(crate) ui: Ui,
     pub(super) slot: Result<SlotName, Fault>,
     pub(super) id: Option<Id>,
     placement: Placement,

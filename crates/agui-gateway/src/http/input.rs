@@ -42,7 +42,7 @@ pub(super) async fn input(
 
 impl Gateway {
     /// Authorises an input, applies it, and waits until it is durable.
-    pub(super) async fn act(
+    pub(crate) async fn act(
         &self,
         request: &Parts,
         token: Option<&str>,

@@ -1,5 +1,6 @@
 //! The routes under `/agui`.
 
+mod apps;
 mod catalog;
 mod events;
 mod input;
@@ -34,18 +35,22 @@ impl Gateway {
     /// All routes, under `/agui`. Merge them into the application's router.
     pub fn router<S: Clone + Send + Sync + 'static>(&self) -> Router<S> {
         let css = ([(header::CONTENT_TYPE, "text/css; charset=utf-8")], agui_view::STYLE);
+        let apps = self.hub.catalog.mcp.apps.as_ref().map(|apps| apps.routes.clone());
         let router = Router::new()
+            .merge(apps.unwrap_or_default().with_state(()))
             .route(Watch::PATH, get(Watch::run_on_server).post(Watch::run_on_server))
             .route(Input::PATH, post(Input::run_on_server))
             .route("/agui/ws", get(socket::upgrade))
             .route("/agui/widget", post(widget::post))
             .route("/agui/data", post(widget::data))
+            .route("/agui/mcp/call", post(apps::call))
             .route("/agui/catalog", get(catalog::describe))
             .route("/agui/streams", post(streams::create))
             .route("/agui/streams/{id}", get(streams::status).delete(streams::delete))
             .route("/agui/streams/{id}/tokens", post(streams::token))
             .route("/agui/streams/{id}/frames", post(push::push))
             .route("/agui/streams/{id}/events", get(events::events))
+            .route("/agui/streams/{id}/app-context", get(apps::context))
             .route("/agui/streams/{id}/html", get(page::slot_html))
             .route("/agui/elements.css", get(css))
             .layer(Extension(self.clone()));
