@@ -12,7 +12,7 @@ pub fn build(workspace: &Workspace, args: &[&str]) -> Result<()> {
     let named: Vec<_> = args.iter().copied().filter(|arg| *arg != "--dev").collect();
     let names = if named.is_empty() { &["agui", "server"] } else { named.as_slice() };
     if let Some(other) = names.iter().find(|name| !["agui", "server"].contains(name)) {
-        bail!("`build` takes --dev, `agui` and `server`, but not `{other}`");
+        bail!("`build` takes --dev, and `agui` and `server` or else `package`, but not `{other}`");
     }
     programs(workspace, profile, names)?;
     for name in names {

@@ -5,7 +5,7 @@ use std::process::Command;
 use agui_bundle::{BrowserCrate, Profile, Run, Workspace};
 use anyhow::{Context, Result};
 
-use crate::{build, setup, step};
+use crate::{build, package, setup, step};
 
 pub fn test(workspace: &Workspace, playwright_args: &[&str]) -> Result<()> {
     let chromium = setup::chromium()?;
@@ -18,6 +18,7 @@ pub fn test(workspace: &Workspace, playwright_args: &[&str]) -> Result<()> {
     workspace.cargo("test")?.args(["--workspace", "--quiet"]).run()?;
 
     build::site(workspace, Profile::Dev)?;
+    package::build(workspace, Profile::Dev)?;
     step("Running the browser tests");
     let mut playwright = npm_tool(workspace, "playwright")?;
     playwright.args(["test", "--config", "end2end"]).args(playwright_args);

@@ -4,21 +4,24 @@ mod build;
 mod check;
 mod dev;
 mod measure;
+mod package;
 mod reload;
 mod setup;
 
 use std::{env, path::Path, process::ExitCode};
 
-use agui_bundle::Workspace;
+use agui_bundle::{Profile, Workspace};
 use anyhow::{Context, Result, bail};
 
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
   dev                          Run the product; rebuild and reload it on each change
+  example                      Run the qiankun portal with its React, Vue and Leptos apps
   test [ARGS]                  Run the Rust tests, then Playwright with ARGS
   lint                         Check the formatting, lints and types of Rust and JavaScript
   build [--dev] [agui|server]  Build the programs and the site, for release unless --dev
+  build [--dev] package        Build the npm package in packages/elements
   bench [NAME] [ARGS]          Measure a release build beside its peers
   simulate [N]                 Run the protocol through N random schedules (100000)";
 
@@ -36,6 +39,9 @@ fn main() -> ExitCode {
 fn run(args: &[&str]) -> Result<()> {
     match args {
         ["dev"] => dev::dev(&workspace()?),
+        ["example"] => package::example(&workspace()?),
+        ["build", "package"] => package::build(&workspace()?, Profile::Release),
+        ["build", "--dev", "package"] => package::build(&workspace()?, Profile::Dev),
         ["test", rest @ ..] => check::test(&workspace()?, rest),
         ["lint"] => check::lint(&workspace()?),
         ["build", rest @ ..] => build::build(&workspace()?, rest),

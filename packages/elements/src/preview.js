@@ -61,7 +61,8 @@ export function preview(registry, given) {
 
   const show = async (/** @type {Element} */ element) => {
     const slot = wants(element);
-    if (!slot || previewed.has(element) || previewed.size >= MOST_PREVIEWS) return;
+    if (slot.split(":").length < 3 || previewed.has(element) || previewed.size >= MOST_PREVIEWS)
+      return;
     previewed.set(element, options);
     prepared ??= Promise.all([authorize(), get("/elements.css").then((it) => sheet.replace(it))]);
     const [headers] = await prepared;

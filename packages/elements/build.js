@@ -1,0 +1,45 @@
+// Fills `dist`. Its argument is a folder with the runtime, as `cargo xtask build package` makes it.
+
+import { cp, mkdir, readFile, readdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build, transform } from "esbuild";
+
+const runtime = process.argv[2];
+const [src, dist] = ["src", "dist"].map((name) => fileURLToPath(new URL(name, import.meta.url)));
+const wasm = (await readdir(runtime)).find((name) => name.endsWith(".wasm"));
+const glue = wasm.replace(/wasm$/, "js");
+
+await rm(dist, { recursive: true, force: true });
+await mkdir(dist);
+for (const name of [wasm, "runtime.js"]) await cp(join(runtime, name), join(dist, name));
+
+const classic = await readFile(join(runtime, "elements.js"), "utf8");
+await writeFile(join(dist, "elements.js"), (await transform(classic, { minify: true })).code);
+
+// A user's bundler copies the glue without looking into it, so it must import nothing.
+const bundled = { bundle: true, outdir: dist, target: "es2022" };
+const entryPoints = [join(runtime, glue)];
+await build({ ...bundled, entryPoints, format: "esm", minify: true, logLevel: "error" });
+
+for (const [format, script, types, define] of [
+  ["esm", ".js", ".d.ts", {}],
+  ["cjs", ".cjs", ".d.cts", { "import.meta.url": "undefined" }],
+]) {
+  const { outputFiles } = await build({
+    ...bundled,
+    entryPoints: ["index", "react", "vue"].map((name) => join(src, `${name}.js`)),
+    external: ["@agui/elements", "react", "react-dom", "vue"],
+    outExtension: { ".js": script },
+    tsconfigRaw: {},
+    write: false,
+    format,
+    define,
+  });
+  for (const { path, text } of outputFiles) {
+    await writeFile(path, text.replaceAll("__AGUI_GLUE__", glue).replaceAll("__AGUI_WASM__", wasm));
+  }
+  for (const name of ["index", "react", "vue"]) {
+    await cp(join(src, "types", `${name}.d.ts`), join(dist, name + types));
+  }
+}

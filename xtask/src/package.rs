@@ -1,0 +1,24 @@
+//! The npm package, and `cargo xtask example`, which runs on it.
+
+use agui_bundle::{Profile, Run, Tools, Workspace};
+use anyhow::Result;
+
+use crate::{build, setup, step};
+
+/// Fills `packages/elements/dist`.
+pub fn build(workspace: &Workspace, profile: Profile) -> Result<()> {
+    setup::root_packages(workspace)?;
+    step("Building the npm package");
+    let runtime = workspace.target.join("elements");
+    workspace.build_elements(profile, &runtime)?;
+    let script = workspace.root.join("packages/elements/build.js");
+    Tools::system().command("node")?.args([script, runtime]).run()
+}
+
+pub fn example(workspace: &Workspace) -> Result<()> {
+    build::programs(workspace, Profile::Dev, &["server"])?;
+    build(workspace, Profile::Dev)?;
+    let mut node = Tools::system().command("node")?;
+    node.current_dir(&workspace.root).arg("examples/qiankun/start.js");
+    node.envs(build::locations(workspace, Profile::Dev)).run()
+}
