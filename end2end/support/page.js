@@ -38,3 +38,25 @@ export async function listenToAnnouncements(page) {
   });
   return () => page.evaluate(() => [...window.liveRegion.children].map((it) => it.textContent));
 }
+
+/** Keeps each instance of wasm in `window.instances`. Call it before the page is opened. */
+export const countInstances = (page) =>
+  page.addInitScript(() => {
+    window.instances = [];
+    for (const name of ["instantiate", "instantiateStreaming"]) {
+      const make = WebAssembly[name];
+      WebAssembly[name] = async (...parts) => {
+        const made = await make(...parts);
+        window.instances.push(made.instance ?? made);
+        return made;
+      };
+    }
+  });
+
+/** Keeps the wasm from arriving until the function that this gives is called. */
+export async function holdWasm(page) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route("**/*.wasm", (route) => released.then(() => route.continue()));
+  return release;
+}

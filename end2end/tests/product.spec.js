@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import AxeBuilder from "@axe-core/playwright";
 import { expect, test } from "../support/fixtures.js";
+import { holdWasm } from "../support/page.js";
 
 const QUESTION = "Revenue by region in 2026";
 const LOST_SERVER = /WebSocket connection|Failed to load resource/;
@@ -36,14 +37,6 @@ async function finished(page) {
   await expect(answer(page)).toHaveAttribute("data-state", "done", { timeout: 40_000 });
   await expect(page.locator('.agui-block[data-state="open"]')).toHaveCount(0);
   await expect(button(page, "Stop")).toBeHidden();
-}
-
-/** Keeps the page from hydrating until the function that this gives is called. */
-async function holdWasm(page) {
-  let release;
-  const released = new Promise((resolve) => (release = resolve));
-  await page.route("**/*.wasm", (route) => released.then(() => route.continue()));
-  return release;
 }
 
 test.use({ productEnv: { ANALYST_PACE: "5" } });
