@@ -49,6 +49,8 @@ pub struct Handshake {
     pub throttled: Vec<SlotName>,
     /// Ends the response once the reader has caught up, to leave the connection to other tabs.
     pub once: bool,
+    /// Lets a crowd of frames come in one WebSocket message, a line each.
+    pub batch: bool,
 }
 
 /// Something that a user did.

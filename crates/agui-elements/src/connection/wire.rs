@@ -70,7 +70,8 @@ impl Wire {
         socket.set_onopen(Some(&js::callback(greet)));
         let connection = self.connection.clone();
         socket.set_onmessage(Some(&js::callback(move |message: MessageEvent| {
-            connection.receive(&message.data().as_string().unwrap_or_default());
+            let frames = message.data().as_string().unwrap_or_default();
+            frames.split('\n').for_each(|frame| connection.receive(frame));
             connection.pump();
         })));
         let wire = self.clone();

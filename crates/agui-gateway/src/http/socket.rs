@@ -29,7 +29,10 @@ const MESSAGES_PER_SECOND: u32 = 200;
 /// The default is 128 KiB for each connection, and pages send little.
 const READ_BUFFER: usize = 1 << 10;
 /// The most frames in one write, so that a busy stream still hears its page.
-const BATCH: usize = 64;
+const BATCH: usize = 256;
+/// This many frames go in one message, if the page agrees. A browser spends more on receiving a
+/// message than on the frame in it.
+const CROWD: usize = 16;
 /// The slowest link that a large frame is given time for, in bytes a millisecond.
 const SLOWEST_LINK: u64 = 8;
 
@@ -44,8 +47,15 @@ pub(super) async fn upgrade(
         upgrade.max_message_size(limit).max_frame_size(limit).read_buffer_size(READ_BUFFER);
     Ok(upgrade.on_upgrade(|socket| async {
         let stream = query(&request, "stream").next().unwrap_or_default().into();
-        let mut link =
-            Link { socket, gateway, request, stream, token: None, rate: Rate::default() };
+        let mut link = Link {
+            socket,
+            gateway,
+            request,
+            stream,
+            token: None,
+            rate: Rate::default(),
+            batch: false,
+        };
         if let Err(Ending::Refused(fault)) = link.serve().await {
             _ = link.say(Body::Error(fault)).await;
         }
@@ -60,6 +70,7 @@ struct Link {
     stream: Id,
     token: Option<String>,
     rate: Rate,
+    batch: bool,
 }
 
 enum Ending {
@@ -124,6 +135,7 @@ impl Link {
             self.stream = handshake.stream.as_str().into();
         }
         self.token.clone_from(&handshake.token);
+        self.batch = handshake.batch;
         let credentials =
             Credentials { request: &self.request, token: self.token.as_deref(), proof: None };
         let grant = self.gateway.authorize(credentials, &self.stream, Access::Read).await?;
@@ -181,12 +193,15 @@ impl Link {
         while let Some(frame) = next.take() {
             let json = serde_json::to_string(&frame).unwrap_or_default();
             bytes += json.len();
-            messages.push(Message::text(json));
+            messages.push(json);
             if messages.len() < BATCH && bytes < FULL {
                 next = subscription.next().now_or_never().flatten().map(|delivery| delivery.frame);
             }
         }
-        self.send(messages, bytes).await
+        if self.batch && messages.len() >= CROWD {
+            messages = vec![messages.join("\n")];
+        }
+        self.send(messages.into_iter().map(Message::text), bytes).await
     }
 
     async fn say(&mut self, body: Body) -> Result<(), Ending> {

@@ -147,6 +147,7 @@ impl Client {
             cursors: slots.map(|(name, slot)| (name.clone(), slot.seq)).collect(),
             throttled: throttled.map(|(slot, _)| slot.clone()).collect(),
             once: self.link.polls && self.link.transport == Transport::Sse,
+            batch: true,
             ..Handshake::default()
         }
     }
