@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Component, Id, a2ui::Surface, form::Form};
+use crate::{Component, Id, a2ui::Surface, decode, form::Form};
 
 /// One piece of a slot.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Block {
     /// Unique within the slot.
@@ -17,20 +17,29 @@ pub struct Block {
     #[serde(flatten)]
     pub content: Content,
     /// Whether more may come.
-    #[serde(default, skip_serializing_if = "Progress::is_open")]
+    #[serde(skip_serializing_if = "Progress::is_open")]
     pub state: Progress,
     /// The run or producer that last wrote to it. When that ends, the block is closed.
     pub by: Id,
     /// Block ids and slot names that must be there before this block shows.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub depends_on: Vec<String>,
     /// Highlighted code and MathML from the gateway, keyed by a hash of their source.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub typeset: Vec<(u64, Arc<str>)>,
 }
 
+decode!(Block, json => Self {
+    id: json.required("id")?,
+    content: Decode::decode(json)?,
+    state: json.optional("state")?,
+    by: json.required("by")?,
+    depends_on: json.optional("dependsOn")?,
+    typeset: json.optional("typeset")?,
+});
+
 /// The kinds of block.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "format", content = "content", rename_all = "kebab-case")]
 pub enum Content {
     /// Plain text.
@@ -64,8 +73,25 @@ pub enum Content {
     Run(Run),
 }
 
+decode!(Content, json => match &*json.required::<String>("format")? {
+    "text/plain" => Self::Plain(json.required("content")?),
+    "text/markdown" => Self::Markdown(json.required("content")?),
+    "text/html" => Self::Html(json.required("content")?),
+    "reasoning" => Self::Reasoning(json.required("content")?),
+    "image" => Self::Image(json.required("content")?),
+    "tool" => Self::Tool(json.required("content")?),
+    "question" => Self::Question(json.required("content")?),
+    "form" => Self::Form(json.required("content")?),
+    "component" => Self::Component(json.required("content")?),
+    "surface" => Self::Surface(json.required("content")?),
+    "prompt" => Self::Prompt(json.required("content")?),
+    "notice" => Self::Notice(json.required("content")?),
+    "run" => Self::Run(json.required("content")?),
+    _ => return None,
+});
+
 /// Whether more may come to a block.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Progress {
     /// It is being written, so half-written syntax is hidden.
@@ -79,33 +105,44 @@ pub enum Progress {
     Stopped,
 }
 
+decode!(Progress { Open = "open", Paused = "paused", Done = "done", Stopped = "stopped" });
+
 /// A raster image.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Image {
     /// A `data:` URL.
     pub src: String,
     /// A description for those who cannot see it.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub alt: String,
 }
 
+decode!(Image, json => Self { src: json.required("src")?, alt: json.optional("alt")? });
+
 /// The status of a tool call.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Tool {
     /// The tool's name.
     pub name: String,
     /// How far the call has come.
     pub status: ToolStatus,
     /// What it was called with.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub args: Option<Value>,
     /// What it gave back.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Value>,
 }
 
+decode!(Tool, json => Self {
+    name: json.required("name")?,
+    status: json.required("status")?,
+    args: json.optional("args")?,
+    result: json.optional("result")?,
+});
+
 /// How far a tool call has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ToolStatus {
     /// It has not started.
@@ -120,21 +157,35 @@ pub enum ToolStatus {
     Stopped,
 }
 
+decode!(ToolStatus {
+    Pending = "pending",
+    Running = "running",
+    Done = "done",
+    Failed = "failed",
+    Stopped = "stopped",
+});
+
 /// An approval that an agent asks for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Question {
     /// What is to be approved.
     pub title: String,
     /// More about it.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub description: String,
     /// The answer, once there is one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub approved: Option<bool>,
 }
 
+decode!(Question, json => Self {
+    title: json.required("title")?,
+    description: json.optional("description")?,
+    approved: json.optional("approved")?,
+});
+
 /// Says that a run ended early. It holds no error text: that is for the operator's log.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Notice {
     /// The run.
     pub run: Id,
@@ -142,8 +193,10 @@ pub struct Notice {
     pub status: RunStatus,
 }
 
+decode!(Notice, json => Self { run: json.required("run")?, status: json.required("status")? });
+
 /// One turn of one agent.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Run {
     /// Unique within the stream.
     pub id: Id,
@@ -154,12 +207,20 @@ pub struct Run {
     /// Whether its agent pushes over HTTP, and so may outlive the gateway's process.
     pub outside: bool,
     /// The id of the user's event that it handles, if it answers no prompt.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub event: Option<usize>,
 }
 
+decode!(Run, json => Self {
+    id: json.required("id")?,
+    agent: json.required("agent")?,
+    status: json.required("status")?,
+    outside: json.required("outside")?,
+    event: json.optional("event")?,
+});
+
 /// Whether a run is still going, or how it ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum RunStatus {
     /// The agent is at work.
@@ -173,6 +234,14 @@ pub enum RunStatus {
     /// The server died, or an outside agent went silent.
     Interrupted,
 }
+
+decode!(RunStatus {
+    Running = "running",
+    Completed = "completed",
+    Stopped = "stopped",
+    Failed = "failed",
+    Interrupted = "interrupted",
+});
 
 impl Block {
     /// An open block.

@@ -1,13 +1,12 @@
 //! Components from the catalog.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::block::json_bytes;
+use crate::{block::json_bytes, decode};
 
 /// A component of the catalog, and the data that it shows.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Component {
     /// Its name in the catalog, as [`component_name`] spells it.
     #[serde(rename = "type")]
@@ -24,6 +23,14 @@ pub struct Component {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub refused: bool,
 }
+
+decode!(Component, json => Self {
+    kind: json.required("type")?,
+    props: json.required("props")?,
+    actions: json.optional("actions")?,
+    loading: json.optional("loading")?,
+    refused: json.optional("refused")?,
+});
 
 impl Component {
     /// Sets each of these props, and removes those that are `null`.

@@ -1,10 +1,12 @@
 //! The one error that agents, pages and operators see.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+
+use crate::decode;
 
 /// A refusal. Its message names what arrived and what to do next, since its reader may be a model
 /// that will try again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error, Serialize)]
 #[error("{message}")]
 pub struct Fault {
     /// The kind of refusal.
@@ -12,15 +14,22 @@ pub struct Fault {
     /// The cause and the fix.
     pub message: String,
     /// The line of a push that caused it, from 1.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
     /// The field that caused it, such as `payload.op`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub field: Option<String>,
 }
 
+decode!(Fault, json => Self {
+    code: json.required("code")?,
+    message: json.required("message")?,
+    line: json.optional("line")?,
+    field: json.optional("field")?,
+});
+
 /// The kinds of [`Fault`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Code {
     /// The input is malformed.
@@ -44,6 +53,19 @@ pub enum Code {
     /// The gateway cannot store anything for now. Repeating the request is safe.
     Unavailable,
 }
+
+decode!(Code {
+    Invalid = "invalid",
+    Unauthorized = "unauthorized",
+    Forbidden = "forbidden",
+    NotFound = "not-found",
+    Conflict = "conflict",
+    RunEnded = "run-ended",
+    Gap = "gap",
+    TooLarge = "too-large",
+    TooFast = "too-fast",
+    Unavailable = "unavailable",
+});
 
 impl Code {
     /// The HTTP status for this kind.

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::{Block, Fault, Id, Millis, Op, SlotName};
+use crate::{Block, Fault, Id, Millis, Op, SlotName, decode};
 
 /// One SSE `data:` line or WebSocket message.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Frame {
     /// Where it stands in its stream.
     pub meta: Meta,
@@ -16,25 +16,34 @@ pub struct Frame {
     pub body: Body,
 }
 
+decode!(Frame, json => Self { meta: json.required("meta")?, body: Decode::decode(json)? });
+
 /// Where a frame stands in its stream.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Meta {
     /// The stream.
     pub stream_id: Id,
     /// The seq that the frame brings its slot to.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub seq: Option<u64>,
     /// The seq that the slot must be at for the frame to apply. A reader that is elsewhere has
     /// missed something, whatever the link did.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub prev: Option<u64>,
     /// When it was committed, or else sent.
     pub ts: Millis,
 }
 
+decode!(Meta, json => Self {
+    stream_id: json.required("streamId")?,
+    seq: json.optional("seq")?,
+    prev: json.optional("prev")?,
+    ts: json.required("ts")?,
+});
+
 /// The types of frame.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "type", content = "payload", rename_all = "kebab-case")]
 pub enum Body {
     /// The answer to a handshake. It comes first.
@@ -56,8 +65,19 @@ pub enum Body {
     Error(Fault),
 }
 
+decode!(Body, json => match &*json.required::<String>("type")? {
+    "init" => Self::Init(json.required("payload")?),
+    "data" => Self::Data(json.required("payload")?),
+    "end" => Self::End(json.required("payload")?),
+    "reset" => Self::Reset(json.required("payload")?),
+    "heartbeat" => Self::Heartbeat,
+    "ack" => Self::Ack { key: json.entry("payload")?.optional("key")? },
+    "error" => Self::Error(json.required("payload")?),
+    _ => return None,
+});
+
 /// The payload of `init`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Welcome {
     /// Changes when the log is recreated. Without it, a tab that saw seq 40 of a deleted stream
@@ -69,16 +89,27 @@ pub struct Welcome {
     pub media_origins: Vec<String>,
 }
 
+decode!(Welcome, json => Self {
+    epoch: json.required("epoch")?,
+    head: json.required("head")?,
+    media_origins: json.required("mediaOrigins")?,
+});
+
 /// The payload of `data`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Data {
     /// Every kind that a producer may send reaches readers as this one.
     Slot(Edit),
 }
 
+decode!(Data, json => match &*json.required::<String>("kind")? {
+    "slot" => Self::Slot(Decode::decode(json)?),
+    _ => return None,
+});
+
 /// An op and the slot that it applies to.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Edit {
     /// The slot.
     pub slot: SlotName,
@@ -87,8 +118,10 @@ pub struct Edit {
     pub op: Op,
 }
 
+decode!(Edit, json => Self { slot: json.required("slot")?, op: Decode::decode(json)? });
+
 /// The payload of `reset`. A large slot comes in parts, and changes when the last has arrived.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Reset {
     /// The slot.
     pub slot: SlotName,
@@ -99,6 +132,13 @@ pub struct Reset {
     /// This part's blocks.
     pub blocks: Vec<Arc<Block>>,
 }
+
+decode!(Reset, json => Self {
+    slot: json.required("slot")?,
+    part: json.required("part")?,
+    parts: json.required("parts")?,
+    blocks: json.required("blocks")?,
+});
 
 impl Frame {
     /// A frame about the link, which has no place in the log.

@@ -13,6 +13,7 @@ pub mod a2ui;
 mod block;
 pub mod client;
 mod component;
+pub mod decode;
 mod fault;
 pub mod form;
 mod frame;

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::{Block, Content, Id, Progress, a2ui::Delta, block::json_bytes};
+use crate::{Block, Content, Id, Progress, a2ui::Delta, block::json_bytes, decode};
 
 /// Everything that can happen to a slot.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "op", rename_all = "kebab-case")]
 pub enum Op {
     /// Adds text to the block with this id, or else adds the block at the end.
@@ -18,7 +18,7 @@ pub enum Op {
         block: Arc<Block>,
         /// First cuts the old text to this many bytes. Cleaned HTML ends in closing tags that the
         /// next piece takes back.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         keep: Option<usize>,
     },
     /// Takes the place of the block with this id, or else adds the block.
@@ -27,7 +27,7 @@ pub enum Op {
         #[serde(flatten)]
         block: Arc<Block>,
         /// The block that a new one goes before. Without it, a new one goes last.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         position: Option<Id>,
     },
     /// Makes this the slot's only block.
@@ -39,7 +39,7 @@ pub enum Op {
     /// Removes a block, or all of them.
     Delete {
         /// The block.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         id: Option<Id>,
     },
     /// Changes some props of a component.
@@ -54,7 +54,7 @@ pub enum Op {
         /// The block.
         id: Id,
         /// The run or producer that writes, which opens the block.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         by: Option<Id>,
         /// The changes, in order.
         deltas: Vec<Delta>,
@@ -81,6 +81,27 @@ pub enum Op {
         html: Arc<str>,
     },
 }
+
+decode!(Op, json => match &*json.required::<String>("op")? {
+    "append" => Self::Append { block: Decode::decode(json)?, keep: json.optional("keep")? },
+    "insert" => Self::Insert { block: Decode::decode(json)?, position: json.optional("position")? },
+    "replace" => Self::Replace { block: Decode::decode(json)? },
+    "delete" => Self::Delete { id: json.optional("id")? },
+    "update" => Self::Update { id: json.required("id")?, props: json.required("props")? },
+    "revise" => Self::Revise {
+        id: json.required("id")?,
+        by: json.optional("by")?,
+        deltas: json.required("deltas")?,
+    },
+    "mark" => Self::Mark { id: json.required("id")?, state: json.required("state")? },
+    "release" => Self::Release { id: json.required("id")? },
+    "typeset" => Self::Typeset {
+        id: json.required("id")?,
+        key: json.required("key")?,
+        html: json.required("html")?,
+    },
+    _ => return None,
+});
 
 impl Op {
     /// Adds or overwrites a block.

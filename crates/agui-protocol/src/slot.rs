@@ -3,9 +3,9 @@
 use std::{mem, sync::Arc};
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::{Block, Content, Id, Op, Run};
+use crate::{Block, Content, Id, Op, Run, decode};
 
 /// An ordered list of blocks.
 ///
@@ -39,13 +39,15 @@ pub struct Revision {
 }
 
 /// A slot at one seq. Blocks are shared with the slot, so taking one copies no content.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Snapshot {
     /// The seq of the slot's last edit.
     pub seq: u64,
     /// The blocks, in order.
     pub blocks: Vec<Arc<Block>>,
 }
+
+decode!(Snapshot, json => Self { seq: json.required("seq")?, blocks: json.required("blocks")? });
 
 impl Slot {
     /// Applies an op. One that names a missing block does nothing, so this cannot fail.

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, rc::Rc};
 
-use agui_protocol::{SlotName, Snapshot};
+use agui_protocol::{SlotName, Snapshot, decode};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -45,7 +45,7 @@ pub struct Page {
 
 /// The state that a slot's HTML was rendered from, which the browser continues from. It stands as
 /// JSON in a `<template data-agui-state="STREAM">`, where it is no part of the page's text.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize)]
 pub struct Embedded {
     build: u32,
     /// The slot.
@@ -57,9 +57,18 @@ pub struct Embedded {
     /// What it was rendered with.
     pub settings: Settings,
     /// What its widgets started with.
-    #[serde(default, skip_serializing_if = "Carried::is_empty")]
+    #[serde(skip_serializing_if = "Carried::is_empty")]
     pub carried: Carried,
 }
+
+decode!(Embedded, json => Self {
+    build: json.required("build")?,
+    slot: json.required("slot")?,
+    epoch: json.required("epoch")?,
+    snapshot: json.required("snapshot")?,
+    settings: json.required("settings")?,
+    carried: json.optional("carried")?,
+});
 
 impl Page {
     /// The content for an element that shows `slot`: its blocks, or else `placeholder`, which is

@@ -2,6 +2,7 @@
 
 use std::{cell::RefCell, sync::Arc};
 
+use agui_protocol::decode;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -21,9 +22,11 @@ pub struct Services {
 }
 
 /// The drafts and rows that a page's widgets start with, on the server and again in the browser.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(transparent)]
 pub struct Carried(Map<String, Value>);
+
+decode!(Carried, json => Self(Decode::decode(json)?));
 
 /// What a form that is posted with no script brings back, besides its controls.
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -1,9 +1,10 @@
 //! What a view needs to know about the page that shows it.
 
-use serde::{Deserialize, Serialize};
+use agui_protocol::decode;
+use serde::Serialize;
 
 /// The page's language and the gateway's rule for remote media.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Settings {
     /// The language of labels such as "Copy".
     pub language: Language,
@@ -11,8 +12,13 @@ pub struct Settings {
     pub media: MediaPolicy,
 }
 
+decode!(Settings, json => Self {
+    language: json.required("language")?,
+    media: json.required("media")?,
+});
+
 /// A language that the built-in labels exist in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum Language {
     /// English, also for any language that has no labels.
     #[default]
@@ -22,6 +28,8 @@ pub enum Language {
     #[serde(rename = "zh")]
     Chinese,
 }
+
+decode!(Language { English = "en", Chinese = "zh" });
 
 impl Language {
     /// Reads a `lang` attribute, or the first choice of an `Accept-Language` header.
@@ -48,12 +56,14 @@ impl Language {
 
 /// The origins that an agent's images and media may load from. By default there are none, because
 /// the address of an image can carry the conversation to whoever serves it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(transparent)]
 pub struct MediaPolicy {
     /// Origins as browsers write them, such as `https://cdn.example.com`.
     pub origins: Vec<String>,
 }
+
+decode!(MediaPolicy, json => Self { origins: Decode::decode(json)? });
 
 impl MediaPolicy {
     /// Whether `url` is an inline raster image or lies under an allowed origin.

@@ -2,11 +2,11 @@
 
 use std::{fmt, sync::Arc};
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::data;
-use crate::{Block, Content, Id, Progress, block::json_bytes};
+use crate::{Block, Content, Id, Progress, block::json_bytes, decode};
 
 /// How many of the latest written paths a surface remembers.
 const JOURNAL: usize = 128;
@@ -19,7 +19,7 @@ const DEFINED: &str = "@at";
 ///
 /// The moments that it records come from a counter of its stream, so they also order the changes of
 /// a surface that was deleted and created again.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Surface {
     /// `version`, `theme` and `sendDataModel`.
     settings: Value,
@@ -36,18 +36,36 @@ pub struct Surface {
     bytes: usize,
 }
 
+decode!(Surface, json => Self {
+    settings: json.required("settings")?,
+    components: json.required("components")?,
+    data: json.required("data")?,
+    answers: json.required("answers")?,
+    journal: json.required("journal")?,
+    revised: json.required("revised")?,
+    bytes: json.required("bytes")?,
+});
+
 /// One change to a [`Surface`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Delta {
     at: u64,
     set: Target,
     key: Id,
     /// Without one, what is at `key` is removed.
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<Value>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+decode!(Delta, json => Self {
+    at: json.required("at")?,
+    set: json.required("set")?,
+    key: json.required("key")?,
+    // v0.9 stores a `null`, which is not the same as no value.
+    value: json.entry("value").map(Value::take),
+});
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 enum Target {
     Component,
@@ -56,6 +74,13 @@ enum Target {
     #[serde(skip)]
     Undo(Undo),
 }
+
+decode!(Target, json => match json.as_str()? {
+    "component" => Self::Component,
+    "data" => Self::Data,
+    "answer" => Self::Answer,
+    _ => return None,
+});
 
 /// Takes a change back. It never leaves the transaction that made it.
 #[derive(Clone)]
@@ -265,11 +290,6 @@ fn put(map: &mut Map<String, Value>, key: &str, value: Option<Value>) {
         Some(value) => map.insert(key.into(), value),
         None => map.shift_remove(key),
     };
-}
-
-/// Tells a `null`, which v0.9 stores, from no value.
-fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
-    Value::deserialize(deserializer).map(Some)
 }
 
 impl PartialEq for Undo {

@@ -5,15 +5,16 @@ mod secret;
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 pub use self::{reference::resolve, secret::is_secret};
-use crate::{Block, Code, Content, Fault, Op, Progress, block::json_bytes, limits::check_nesting};
+use crate::{
+    Block, Code, Content, Fault, Op, Progress, block::json_bytes, decode, limits::check_nesting,
+};
 
 /// A form. It can be submitted while its block is open.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Form {
     /// The JSON Schema of what it asks for. In a write, null keeps the one that the form has.
     pub schema: Value,
@@ -29,6 +30,14 @@ pub struct Form {
     /// How often it has been submitted. A draft from before an answer must not return after it.
     pub round: u64,
 }
+
+decode!(Form, json => Self {
+    schema: json.required("schema")?,
+    initial: json.optional("initial")?,
+    answer: json.optional("answer")?,
+    errors: json.optional("errors")?,
+    round: json.optional("round")?,
+});
 
 impl Form {
     /// A form that asks for a value of `schema`.
