@@ -38,7 +38,7 @@ fn key(node: &Node) -> Option<&str> {
     }
 }
 
-fn is_alike(old: &Node, new: &Node) -> bool {
+pub fn is_alike(old: &Node, new: &Node) -> bool {
     match (old, new) {
         (Node::Text(_), Node::Text(_)) => true,
         (Node::Element(old), Node::Element(new)) => old.tag == new.tag && old.key == new.key,

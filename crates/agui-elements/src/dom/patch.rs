@@ -7,7 +7,11 @@ use agui_view::markup::{Element as Markup, Node};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Text};
 
-use super::{control, edit_text, morph, pair::pair, parse, utf16_length};
+use super::{
+    control, edit_text, morph,
+    pair::{is_alike, pair},
+    parse, utf16_length,
+};
 
 /// The DOM is not what the old tree says, and the new tree does not hold enough to rebuild it.
 pub struct Altered;
@@ -83,6 +87,11 @@ fn patch_children(parent: &Element, old: &[Node], new: &[Node]) -> Result<(), Al
     let (old, new) = (&old[..old.len() - end], &new[..new.len() - end]);
 
     let child = |at: usize| live.item((start + at) as u32);
+    // Mostly children just change, which needs no search for their pairs.
+    if old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_alike(old, new)) {
+        let mut changed = (0..old.len()).filter(|at| !is_same(&old[*at], &new[*at]));
+        return changed.try_for_each(|at| patch(&child(at).ok_or(Altered)?, &old[at], &new[at]));
+    }
     let doms: Vec<_> = (0..old.len()).map(child).collect::<Option<_>>().ok_or(Altered)?;
     let after = child(old.len());
     let pairs = pair(old, new);

@@ -7,7 +7,6 @@ use std::{
 
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
-use web_sys::MessageChannel;
 
 use super::Mount;
 use crate::js;
@@ -23,13 +22,6 @@ thread_local! {
     static PAINTED: RefCell<Vec<(Rc<Mount>, f64)>> = RefCell::default();
     static FRAME_IS_DUE: Cell<bool> = const { Cell::new(false) };
     static ON_FRAME: Function = js::callback(|_: JsValue| on_frame());
-    static LAYOUT_BEGAN: Cell<f64> = const { Cell::new(0.0) };
-    /// A message that is posted in an animation frame arrives once that frame has been laid out.
-    static AFTER_LAYOUT: MessageChannel = {
-        let channel = MessageChannel::new().unwrap_throw();
-        channel.port1().set_onmessage(Some(&js::callback(|_: JsValue| report())));
-        channel
-    };
 }
 
 /// Has a mount painted by the next frame.
@@ -72,15 +64,17 @@ fn paint(mount: &Rc<Mount>) {
 fn on_frame() {
     FRAME_IS_DUE.set(false);
     flush();
-    LAYOUT_BEGAN.set(js::clock());
-    let _ = AFTER_LAYOUT.with(|channel| channel.port2().post_message(&JsValue::NULL));
+    // The layout is due next anyway. Timing it here spares each frame a task that waits for it.
+    let began = js::clock();
+    js::document().document_element().map(|page| page.scroll_height());
+    report(js::clock() - began);
 }
 
 /// Tells each slot's connection what its elements took, with a share of the layout in proportion.
-fn report() {
+fn report(layout: f64) {
     let mut painted = PAINTED.take();
     let script: f64 = painted.iter().map(|(_, took)| took).sum();
-    let factor = 1.0 + (js::clock() - LAYOUT_BEGAN.get()) / script;
+    let factor = 1.0 + layout / script;
     while let Some((mount, mut took)) = painted.pop() {
         // The elements of one slot are painted one after the other.
         let is_twin = |(other, _): &mut (Rc<Mount>, f64)| {
