@@ -23,9 +23,9 @@ impl Connection {
                 }
                 self.0.client.borrow_mut().handle_frame(js::now(), frame);
             }
-            Err(error) => {
+            Err(_) => {
                 self.0.client.borrow_mut().handle_bytes(js::now());
-                let message = format!("a frame cannot be read ({error}); reload the page");
+                let message = "a frame cannot be read; reload the page";
                 self.tell(Change::Fault(&Code::Invalid.because(message)));
             }
         }
