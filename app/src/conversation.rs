@@ -1,6 +1,6 @@
 //! The transcript and the prompt box.
 
-use agui_leptos::{AguiForm, AguiSlot, Language, use_agui};
+use agui_leptos::{AguiPromptForm, AguiSlot, Language, use_agui};
 use leptos::prelude::*;
 
 use crate::{AGENT, Icon, TRANSCRIPT};
@@ -40,10 +40,10 @@ fn Welcome() -> impl IntoView {
     let language = use_agui().language();
     let suggestion = |question| {
         view! {
-            <AguiForm agent=AGENT>
+            <AguiPromptForm agent=AGENT>
                 <input type="hidden" name="text" value=question />
                 <button>{question} <Icon path="M5 12h14m-6-6 6 6-6 6" /></button>
-            </AguiForm>
+            </AguiPromptForm>
         }
     };
     let introduction = language.pick(
@@ -71,7 +71,7 @@ pub fn Composer() -> impl IntoView {
                 {move || agui.error().map(|reason| [not_sent, &reason].concat())}
             </p>
             <div class="box">
-                <AguiForm agent=AGENT>
+                <AguiPromptForm agent=AGENT>
                     <textarea
                         name="text"
                         rows="1"
@@ -83,13 +83,13 @@ pub fn Composer() -> impl IntoView {
                     <button class="button primary" aria-label=language.pick("Send", "发送")>
                         <Icon path="M12 19V5m-6 6 6-6 6 6" />
                     </button>
-                </AguiForm>
-                <AguiForm agent=AGENT stop=true>
+                </AguiPromptForm>
+                <AguiPromptForm agent=AGENT stop=true>
                     <button class="button" hidden=move || !agui.is_running(AGENT)>
                         <Icon path="M7 7h10v10H7z" />
                         {language.pick("Stop", "停止")}
                     </button>
-                </AguiForm>
+                </AguiPromptForm>
             </div>
         </div>
     }

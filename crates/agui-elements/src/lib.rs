@@ -18,6 +18,7 @@ mod bundle;
 mod connection;
 mod dom;
 mod element;
+mod form;
 mod js;
 mod page;
 mod registry;

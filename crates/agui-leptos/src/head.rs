@@ -1,15 +1,19 @@
 //! What a page with slots needs in its head.
 
+use std::sync::Arc;
+
+use agui_protocol::{Block, Content};
+use agui_view::Page;
 use leptos::{nonce::use_nonce, prelude::*};
 
 use crate::side;
 
 /// Inlines the slots' styles, and tells the browser which stream to connect to. With JavaScript
-/// off, it reloads the page every two seconds while a run is going.
+/// off, it reloads the page every two seconds while a run is going, unless that waits for the user.
 #[component]
 pub fn AguiHead() -> impl IntoView {
     let handover = side::handover();
-    let refresh = (!handover.running().is_empty()).then(|| {
+    let refresh = (!handover.running().is_empty() && !awaits_user()).then(|| {
         view! { <noscript inner_html=r#"<meta http-equiv="refresh" content="2">"#></noscript> }
     });
     view! {
@@ -17,4 +21,17 @@ pub fn AguiHead() -> impl IntoView {
         <style data-agui-style="" nonce=use_nonce() inner_html=agui_view::STYLE></style>
         {refresh}
     }
+}
+
+/// Whether a run has a question open. A reload would wipe what is being typed there.
+fn awaits_user() -> bool {
+    let Some(page) = use_context::<Arc<Page>>() else { return false };
+    let blocks = || page.slots.values().flat_map(|slot| &slot.blocks).map(Arc::as_ref);
+    let is_awaited = |question: &Block| {
+        blocks().any(|block| match &block.content {
+            Content::Run(run) => run.is_running() && run.id == question.by,
+            _ => false,
+        })
+    };
+    blocks().filter(|block| block.content.asks() && block.state.is_open()).any(is_awaited)
 }

@@ -4,7 +4,7 @@
 //! head. The app calls [`provide_agui`] once, and places slots and forms:
 //!
 //! ```
-//! use agui_leptos::{AguiForm, AguiSlot, Page, provide_agui};
+//! use agui_leptos::{AguiPromptForm, AguiSlot, Page, provide_agui};
 //! use leptos::prelude::*;
 //!
 //! #[component]
@@ -12,10 +12,10 @@
 //!     provide_agui();
 //!     view! {
 //!         <AguiSlot name="chat:transcript:main">"Ask me anything."</AguiSlot>
-//!         <AguiForm>
+//!         <AguiPromptForm>
 //!             <textarea name="text"></textarea>
 //!             <button>"Send"</button>
-//!         </AguiForm>
+//!         </AguiPromptForm>
 //!     }
 //! }
 //!
@@ -28,8 +28,8 @@
 
 mod components;
 mod context;
-mod form;
 mod head;
+mod prompt;
 #[cfg_attr(feature = "hydrate", path = "side/browser.rs")]
 #[cfg_attr(not(feature = "hydrate"), path = "side/server.rs")]
 mod side;
@@ -41,8 +41,8 @@ pub use agui_protocol::client::Status;
 pub use agui_view::{Language, Page};
 pub use components::{Components, Emit};
 pub use context::{Agui, provide_agui, use_agui};
-pub use form::AguiForm;
 pub use head::AguiHead;
+pub use prompt::AguiPromptForm;
 #[cfg(feature = "hydrate")]
 pub use side::mount_sub_app;
-pub use slot::{AguiElement, AguiSlot};
+pub use slot::{AguiElement, AguiForm, AguiSlot};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agui_leptos::{AguiElement, AguiForm, AguiHead, AguiSlot, Page, provide_agui};
+use agui_leptos::{AguiElement, AguiHead, AguiPromptForm, AguiSlot, Page, provide_agui};
 use agui_protocol::{Block, Content, Run, RunStatus, SlotName, Snapshot};
 use agui_view::Address;
 use leptos::{nonce::Nonce, prelude::*};
@@ -74,7 +74,10 @@ fn the_head_refreshes_the_page_only_while_a_run_is_going() {
 #[test]
 fn each_form_names_the_stream_and_has_a_key_of_its_own() {
     let form = || {
-        render(RunStatus::Running, || view! { <AguiForm agent="sales" stop=true>"Stop"</AguiForm> })
+        render(
+            RunStatus::Running,
+            || view! { <AguiPromptForm agent="sales" stop=true>"Stop"</AguiPromptForm> },
+        )
     };
     let html = form();
     for (name, value) in

@@ -209,6 +209,11 @@ pub trait Host {
         None
     }
 
+    /// The schema that the page has declared for the slot's content.
+    fn slot_schema(&self) -> Option<&Value> {
+        None
+    }
+
     /// The draft that was kept under [`Context::draft_key`].
     fn draft(&self, _key: &str) -> Option<Value> {
         None

@@ -1,6 +1,6 @@
 //! The elements that show a slot, by their tag, an attribute or the registry: which slot of which stream each one shows.
 
-mod content;
+pub mod content;
 mod mount;
 pub mod painter;
 mod shadow;
@@ -50,6 +50,7 @@ pub fn define() {
     for (tag, attribute) in TAGS {
         define_element(tag, attribute, &js::callback(|element| reconsider(&element)));
     }
+    crate::form::define();
     define_element("agui-component", "data-props", &js::callback(widget::component::reconsider));
 }
 
@@ -113,6 +114,7 @@ fn settle(element: &Element) {
     UNBOUND.with(|unbound| unbound.delete(element));
     let mount = mount_of(element);
     if !element.is_connected() {
+        crate::form::settle(element, false);
         return mount.iter().for_each(unmount);
     }
     if mount.is_none() && may_be_unparsed(element) {
@@ -139,6 +141,7 @@ fn settle(element: &Element) {
     }
     let stream = connection.as_ref().map(Connection::stream).or(named.as_deref());
     content::clear_unless_of(element, stream, slot.as_ref());
+    crate::form::settle(element, place.is_undefined());
     match (slot, connection) {
         (Some(slot), Some(connection)) => {
             let mount = Rc::new(Mount::new(element.clone(), slot.clone(), connection));

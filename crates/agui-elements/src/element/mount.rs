@@ -7,7 +7,9 @@ use std::{
 
 use agui_protocol::{Id, Slot, SlotName, client::Client};
 use agui_view::{
-    Act, Embedded, Language, MediaPolicy, Settings, SlotView, markup::Node, widget::Gesture,
+    Act, Embedded, Language, MediaPolicy, Settings, SlotView,
+    markup::Node,
+    widget::{Gesture, Host},
 };
 use web_sys::Element;
 
@@ -166,7 +168,9 @@ impl Mount {
     }
 
     fn adopt(&self, Embedded { epoch, snapshot, settings, .. }: Embedded) {
-        if let Some(root) = content::root(&self.element) {
+        // The server knew nothing of a schema that the page has declared.
+        let is_trusted = self.host.slot_schema().is_none();
+        if let Some(root) = content::root(&self.element).filter(|_| is_trusted) {
             let mut view = self.view(settings);
             self.typed.replace(widget::typed(&root));
             let (tree, following) = (view.adopt(&snapshot), Following::start(&root));

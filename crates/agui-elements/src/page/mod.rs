@@ -37,6 +37,6 @@ pub fn language(element: &Element) -> Language {
 }
 
 /// The element that an event began at, even inside a shadow root.
-fn origin(event: &Event) -> Option<Element> {
+pub fn origin(event: &Event) -> Option<Element> {
     event.composed_path().get(0).dyn_into().ok()
 }

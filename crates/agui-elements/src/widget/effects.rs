@@ -25,22 +25,32 @@ pub fn perform(mount: &Rc<Mount>, effects: Vec<(Id, Effect)>) -> bool {
                 let rows = connection.fetch_rows(slot, &block, query);
                 answer(mount, block, tag, rows);
             }
-            Effect::Raise { name, detail } => {
+            effect => {
                 let origin = mount.block(&block).unwrap_or_else(|| mount.element.clone());
-                js::emit(&origin, name, &js::from_json(Ok(detail.to_string())));
+                is_consumed |= perform_here(&mount.element, &origin, effect);
             }
-            Effect::Focus(id) => {
-                let found = js::find(&mount.element, &["#", &web_sys::css::escape(&id)].concat());
-                found.inspect(|control| drop(js::call(control, "focus", &[])));
-            }
-            Effect::Open(url) => {
-                let arguments = [&url.into(), &"_blank".into(), &"noopener,noreferrer".into()];
-                let _ = js::call(&js::window(), "open", &arguments);
-            }
-            Effect::Consume => is_consumed = true,
         }
     }
     is_consumed
+}
+
+/// Does what needs no connection. Events start at `origin`.
+pub fn perform_here(element: &Element, origin: &Element, effect: Effect) -> bool {
+    match effect {
+        Effect::Raise { name, detail } => {
+            js::emit(origin, name, &js::from_json(Ok(detail.to_string())));
+        }
+        Effect::Focus(id) => {
+            let found = js::find(element, &["#", &web_sys::css::escape(&id)].concat());
+            found.inspect(|control| drop(js::call(control, "focus", &[])));
+        }
+        Effect::Open(url) => {
+            let arguments = [&url.into(), &"_blank".into(), &"noopener,noreferrer".into()];
+            let _ = js::call(&js::window(), "open", &arguments);
+        }
+        other => return matches!(other, Effect::Consume),
+    }
+    false
 }
 
 fn answer(mount: &Rc<Mount>, block: Id, tag: String, reply: js::Task<Result<String, Fault>>) {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, Event};
 
-use crate::{dom::control, element, js};
+use crate::{dom::control, element, form::Local, js};
 
 const FORM: &str = "form[data-agui-widget]";
 const CONTROL: &str = ":is(input:not([type=hidden]), select, textarea)[name]";
@@ -148,8 +148,16 @@ fn react(event: &Event) -> Option<()> {
 
 /// Gives whether the widget has consumed the gesture.
 fn report(part: &Element, target: &str, gesture: Gesture<'_>) -> Option<bool> {
-    let (block, mount) = (block_of(part)?, element::mount_around(part)?);
-    Some(mount.act(&block, &mut |widget, cx| widget.handle(target, gesture, cx)))
+    act_on(part, &mut |widget, cx| widget.handle(target, gesture, cx))
+}
+
+/// Lets `act` work on the widget that holds `part`.
+pub fn act_on(part: &Element, act: agui_view::Act<'_>) -> Option<bool> {
+    let block = block_of(part)?;
+    match element::mount_around(part) {
+        Some(mount) => Some(mount.act(&block, act)),
+        None => Some(Local::of(&js::closest(part, "agui-form")?)?.act(act)),
+    }
 }
 
 fn state(control: &JsValue) -> (String, bool) {

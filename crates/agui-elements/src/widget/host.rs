@@ -24,12 +24,36 @@ pub struct Browser {
     element: Element,
     locale: Option<String>,
     carried: RefCell<Carried>,
+    /// What the page has declared for the slot's content.
+    schema: Option<Value>,
+    /// The page's own wording of the messages of forms.
+    messages: JsValue,
+    has_drafts: bool,
 }
 
 impl Browser {
     pub fn new(element: &Element, carried: Carried) -> Self {
         let locale = crate::page::language_tag(element).filter(|tag| !tag.is_empty());
-        Self { element: element.clone(), locale, carried: carried.into() }
+        Self {
+            element: element.clone(),
+            carried: carried.into(),
+            schema: crate::form::schema(element),
+            messages: crate::form::messages(locale.as_deref().unwrap_or("en")).unwrap_or_default(),
+            locale,
+            has_drafts: true,
+        }
+    }
+
+    /// The host of a form with no stream, whose `schema` is the form's own. With no id, nothing
+    /// would tell whose draft it is after a reload.
+    pub fn for_local_form(element: &Element) -> Self {
+        let has_drafts = !element.id().is_empty();
+        Self { schema: None, has_drafts, ..Self::new(element, Carried::default()) }
+    }
+
+    /// A draft stays in its tab, and goes when that closes.
+    fn storage(&self) -> JsValue {
+        if self.has_drafts { js::get(&js::window(), "sessionStorage") } else { JsValue::UNDEFINED }
     }
 
     fn intl(&self, class: &str, options: &Value, method: &str, number: f64) -> Option<String> {
@@ -70,13 +94,22 @@ impl Host for Browser {
     }
 
     fn utc_offset(&self, millis: f64) -> Option<i32> {
+        let millis = if millis.is_nan() { Date::now() } else { millis };
         let behind = Date::new(&millis.into()).get_timezone_offset();
         behind.is_finite().then_some(-behind as i32)
     }
 
+    fn message(&self, key: &str) -> Option<String> {
+        js::get(&self.messages, key).as_string()
+    }
+
+    fn slot_schema(&self) -> Option<&Value> {
+        self.schema.as_ref()
+    }
+
     fn draft(&self, key: &str) -> Option<Value> {
         let kept =
-            js::call(&storage(), "getItem", &[&key.into()]).ok().and_then(|it| it.as_string());
+            js::call(&self.storage(), "getItem", &[&key.into()]).ok().and_then(|it| it.as_string());
         let kept = kept.and_then(|json| serde_json::from_str(&json).ok());
         kept.or_else(|| self.carried.borrow().draft(key).cloned())
     }
@@ -85,9 +118,9 @@ impl Host for Browser {
         // Where storage is full or forbidden, the draft lasts as long as the page.
         let _ = match draft {
             Some(draft) => {
-                js::call(&storage(), "setItem", &[&key.into(), &draft.to_string().into()])
+                js::call(&self.storage(), "setItem", &[&key.into(), &draft.to_string().into()])
             }
-            None => js::call(&storage(), "removeItem", &[&key.into()]),
+            None => js::call(&self.storage(), "removeItem", &[&key.into()]),
         };
     }
 
@@ -101,11 +134,6 @@ impl Host for Browser {
         let is_here = self.element.contains(Some(&active)) && block_of(&active)? == block;
         active.get_attribute("name").filter(|_| is_here)
     }
-}
-
-/// A draft stays in its tab, and goes when that closes.
-fn storage() -> JsValue {
-    js::get(&js::window(), "sessionStorage")
 }
 
 fn construct(class: &JsValue, first: &JsValue, second: &JsValue) -> Option<JsValue> {

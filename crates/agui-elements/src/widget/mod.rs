@@ -6,7 +6,7 @@ mod gestures;
 mod host;
 
 pub use self::{
-    effects::perform,
-    gestures::{Typed, listen, typed},
+    effects::{perform, perform_here},
+    gestures::{Typed, act_on, listen, typed},
     host::Browser,
 };

@@ -1,5 +1,6 @@
 //! Forms made from JSON Schemas.
 
+mod declared;
 mod reference;
 mod secret;
 

@@ -135,6 +135,10 @@ fn render(
     memory: &mut Memory,
     interactive: &mut Option<Box<Interactive>>,
 ) -> Node {
+    if let Some(refusal) = crate::form::refusal(block, scope) {
+        *memory = Memory::default();
+        return frame(block).child(refusal).into();
+    }
     if !interactive.as_ref().is_some_and(|it| it.fits(block)) {
         *interactive = Interactive::new(block, scope).map(Box::new);
     }

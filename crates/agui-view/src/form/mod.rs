@@ -12,6 +12,7 @@ mod build;
 mod check;
 mod clock;
 mod custom;
+mod declared;
 mod edits;
 mod env;
 mod field;
@@ -28,6 +29,7 @@ use std::{cell::RefCell, mem, sync::Arc};
 use agui_protocol::{Code, Content, Fault, Progress, form::Form};
 use serde_json::Value;
 
+pub(crate) use self::declared::refusal;
 use self::{
     custom::Components,
     env::{Env, SCRIPTED, get, only, set, text},

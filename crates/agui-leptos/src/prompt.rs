@@ -14,7 +14,7 @@ use crate::use_agui;
 /// sent without leaving the page, and Enter in its `<textarea>` sends it. Give that textarea no
 /// `bind:value`, which would wipe what was typed before hydration.
 #[component]
-pub fn AguiForm(
+pub fn AguiPromptForm(
     /// Stops the agent's run, in place of sending a prompt.
     #[prop(optional)]
     stop: bool,
