@@ -83,11 +83,16 @@ impl Connection {
         self.0.told_status.get()
     }
 
-    /// Each agent's domain and latest run.
+    /// Each agent's domain, and its latest run that is going or else its latest of all.
     pub fn runs(&self) -> Vec<(Id, Run)> {
         let client = self.client();
-        let runs = client.slot(&SlotName::runs()).into_iter().flat_map(|slot| slot.runs());
-        runs.map(|(agent, run)| (agent.clone(), run.clone())).collect()
+        let runs = || client.slot(&SlotName::runs()).into_iter().flat_map(|slot| slot.runs());
+        // An agent has a run for its prompt, and others for events. Their ids count up.
+        let rank = |run: &Run| (run.is_running(), run.id.len(), run.id.clone());
+        let leading = runs().filter(|(agent, run)| {
+            !runs().any(|(it, other)| it == *agent && rank(other) > rank(run))
+        });
+        leading.map(|(agent, run)| (agent.clone(), run.clone())).collect()
     }
 
     /// Takes the credentials from here on from another source.
