@@ -4,6 +4,7 @@ mod assets;
 
 use std::{io::IsTerminal, net::SocketAddr, process::ExitCode};
 
+use agui_agents::AgentFlags;
 use agui_gateway::{Config, Gateway};
 use anyhow::{Result, ensure};
 use clap::Parser;
@@ -19,6 +20,8 @@ enum Command {
         listen: SocketAddr,
         #[command(flatten)]
         config: Config,
+        #[command(flatten)]
+        agents: AgentFlags,
     },
 }
 
@@ -27,7 +30,7 @@ async fn main() -> ExitCode {
     let log = std::io::stderr;
     tracing_subscriber::fmt().with_writer(log).with_ansi(log().is_terminal()).init();
     let outcome = match Command::parse() {
-        Command::Serve { listen, config } => serve(listen, config).await,
+        Command::Serve { listen, config, agents } => serve(listen, config, &agents).await,
     };
     outcome.map_or_else(
         |error| {
@@ -38,11 +41,11 @@ async fn main() -> ExitCode {
     )
 }
 
-async fn serve(address: SocketAddr, config: Config) -> Result<()> {
+async fn serve(address: SocketAddr, config: Config, agents: &AgentFlags) -> Result<()> {
     ensure!(
         config.secret.as_ref().is_some_and(|secret| !secret.trim().is_empty()),
         "agents need a secret to push with; set one, as in `export AGUI_TOKEN=$(openssl rand -hex 16)`"
     );
-    let gateway = Gateway::builder(config).open()?;
+    let gateway = agents.add_to(Gateway::builder(config))?.open()?;
     Ok(agui_gateway::serve(address, gateway.router().merge(assets::router())).await?)
 }
