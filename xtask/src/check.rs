@@ -5,23 +5,25 @@ use std::process::Command;
 use agui_bundle::{BrowserCrate, Profile, Run, Workspace};
 use anyhow::{Context, Result};
 
-use crate::{build, package, setup, step};
+use crate::{build, package, python, setup, step};
 
 pub fn test(workspace: &Workspace, playwright_args: &[&str]) -> Result<()> {
     let chromium = setup::chromium()?;
     setup::root_packages(workspace)?;
+    let example_agents = python::example_agents(workspace)?;
 
     // Building the programs together with the tests gives their dependencies one set of features.
     step("Building the programs and their tests");
     workspace.cargo("build")?.args(["--workspace", "--bins", "--tests"]).run()?;
     step("Running the Rust tests");
     workspace.cargo("test")?.args(["--workspace", "--quiet"]).run()?;
+    python::test(workspace)?;
 
     build::site(workspace, Profile::Dev)?;
     package::build(workspace, Profile::Dev)?;
     step("Running the browser tests");
     let mut playwright = npm_tool(workspace, "playwright")?;
-    playwright.args(["test", "--config", "end2end"]).args(playwright_args);
+    playwright.args(["test", "--config", "end2end"]).args(playwright_args).envs(example_agents);
     playwright.env("CHROMIUM", chromium).envs(build::locations(workspace, Profile::Dev)).run()
 }
 
@@ -38,6 +40,7 @@ pub fn lint(workspace: &Workspace) -> Result<()> {
     step("Checking the JavaScript");
     npm_tool(workspace, "eslint")?.args(["--max-warnings", "0"]).run()?;
     npm_tool(workspace, "tsc")?.run()?;
+    python::lint(workspace)?;
 
     step("Checking the Rust for the server");
     let everything = ["--workspace", "--features", "agui-bundle/bundler"];

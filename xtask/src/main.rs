@@ -5,6 +5,7 @@ mod check;
 mod dev;
 mod measure;
 mod package;
+mod python;
 mod reload;
 mod setup;
 
@@ -18,8 +19,8 @@ Usage: cargo xtask COMMAND
 
   dev                          Run the product; rebuild and reload it on each change
   example                      Run the qiankun portal with its React, Vue and Leptos apps
-  test [ARGS]                  Run the Rust tests, then Playwright with ARGS
-  lint                         Check the formatting, lints and types of Rust and JavaScript
+  test [ARGS]                  Run the Rust and Python tests, then Playwright with ARGS
+  lint                         Check the formatting, lints and types of Rust, JavaScript and Python
   build [--dev] [agui|server]  Build the programs and the site, for release unless --dev
   build [--dev] package        Build the npm package in packages/elements
   bench [NAME] [ARGS]          Measure a release build beside its peers

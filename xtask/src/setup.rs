@@ -28,7 +28,7 @@ pub fn packages(tools: &Tools, folder: &Path) -> Result<()> {
     Ok(fs::write(installed, wanted)?)
 }
 
-/// Node.js 22 or later, which some of the benchmarked peers need.
+/// Node.js 22 or later, which the AI SDK needs.
 pub fn node_22() -> Result<Tools> {
     fn is_recent(tools: &Tools) -> bool {
         let major = tools.ask("node", &["--print", "parseInt(process.versions.node) + ''"]);
@@ -37,8 +37,9 @@ pub fn node_22() -> Result<Tools> {
     if is_recent(&Tools::system()) {
         return Ok(Tools::system());
     }
-    Tools::from_conda("node-22", &["nodejs=22"], is_recent)
-        .context("the benchmarks need Node.js 22 or later; install it from https://nodejs.org")
+    Tools::from_conda("node-22", &["nodejs=22"], is_recent).context(
+        "the tests and benchmarks need Node.js 22 or later; install it from https://nodejs.org",
+    )
 }
 
 /// The browser that `CHROMIUM` names, or else the first of its kind that is installed.
