@@ -1,6 +1,7 @@
 //! The `agui` command.
 
 mod assets;
+mod forms;
 
 use std::{io::IsTerminal, net::SocketAddr, process::ExitCode};
 
@@ -22,6 +23,8 @@ enum Command {
         config: Config,
         #[command(flatten)]
         agents: AgentFlags,
+        #[command(flatten)]
+        forms: forms::FormFlags,
     },
 }
 
@@ -30,7 +33,9 @@ async fn main() -> ExitCode {
     let log = std::io::stderr;
     tracing_subscriber::fmt().with_writer(log).with_ansi(log().is_terminal()).init();
     let outcome = match Command::parse() {
-        Command::Serve { listen, config, agents } => serve(listen, config, &agents).await,
+        Command::Serve { listen, config, agents, forms } => {
+            serve(listen, config, &agents, forms).await
+        }
     };
     outcome.map_or_else(
         |error| {
@@ -41,11 +46,16 @@ async fn main() -> ExitCode {
     )
 }
 
-async fn serve(address: SocketAddr, config: Config, agents: &AgentFlags) -> Result<()> {
+async fn serve(
+    address: SocketAddr,
+    config: Config,
+    agents: &AgentFlags,
+    forms: forms::FormFlags,
+) -> Result<()> {
     ensure!(
         config.secret.as_ref().is_some_and(|secret| !secret.trim().is_empty()),
         "agents need a secret to push with; set one, as in `export AGUI_TOKEN=$(openssl rand -hex 16)`"
     );
-    let gateway = agents.add_to(Gateway::builder(config))?.open()?;
+    let gateway = agents.add_to(forms.add_to(Gateway::builder(config))?)?.open()?;
     Ok(agui_gateway::serve(address, gateway.router().merge(assets::router())).await?)
 }

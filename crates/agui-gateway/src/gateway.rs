@@ -1,14 +1,17 @@
 //! The handle that an application holds, and how to make one.
 
+mod forms;
+
 use std::{error::Error, path::PathBuf, sync::Arc};
 
 use agui_protocol::{
     Code, Component, Fault, Frame, Limits, SlotName,
-    ledger::{Cleaned, Rules},
+    ledger::{Cleaned, Rules, SlotChecks},
 };
 use agui_view::{MediaPolicy, catalog::Declaration};
 use axum::http::request::Parts;
 use futures_util::FutureExt;
+use serde_json::Value;
 
 use crate::{
     Agent, Catalog, Config,
@@ -27,6 +30,7 @@ use crate::{
 pub struct Gateway {
     pub(crate) hub: Arc<Hub>,
     pub(crate) guard: Arc<Guard>,
+    messages: Arc<[(String, Value)]>,
 }
 
 /// Sets up a [`Gateway`].
@@ -36,6 +40,8 @@ pub struct Builder {
     agents: Agents,
     subscribers: Subscribers,
     components: Vec<Declaration>,
+    slot_schemas: Vec<(String, Value)>,
+    messages: Vec<(String, Value)>,
     identify: Option<Identify>,
     mcp: Option<Box<dyn mcp::Setup>>,
 }
@@ -68,6 +74,8 @@ impl Gateway {
             agents: Agents::default(),
             subscribers: Subscribers::default(),
             components: Vec::new(),
+            slot_schemas: Vec::new(),
+            messages: Vec::new(),
             identify: None,
             mcp: None,
         }
@@ -182,9 +190,12 @@ impl Builder {
     /// Opens the store and starts the gateway. Call it within a Tokio runtime.
     ///
     /// # Errors
-    /// If the store is in use, unreadable or from a newer release, or a domain or component is invalid.
+    /// If the store is in use, unreadable or from a newer release, or a domain, component or
+    /// schema is invalid.
     pub fn open(self) -> Result<Gateway, OpenError> {
-        let Self { config, agents, subscribers, mut components, identify, mcp } = self;
+        let Self { config, agents, subscribers, mut components, identify, mcp, .. } = self;
+        forms::check_messages(&self.messages)?;
+        let slot_checks = forms::slot_checks(&self.slot_schemas)?;
         agents.domains().try_for_each(|domain| SlotName::transcript(domain).map(drop))?;
         if let Some(file) = &config.catalog {
             components.extend(catalog::read_file(file)?);
@@ -198,7 +209,7 @@ impl Builder {
         })?;
         let hub = Hub::start(
             store,
-            rules(&config, catalog.clone()),
+            rules(&config, catalog.clone(), slot_checks),
             catalog,
             agents,
             subscribers,
@@ -209,11 +220,11 @@ impl Builder {
         let secret = config.secret.as_deref().map(str::trim).filter(|secret| !secret.is_empty());
         let secret = secret.map(|secret| signer.hash("secret", secret));
         let guard = Guard { signer, secret, identify, origins: config.allow_origin };
-        Ok(Gateway { hub, guard: Arc::new(guard) })
+        Ok(Gateway { hub, guard: Arc::new(guard), messages: self.messages.into() })
     }
 }
 
-fn rules(config: &Config, catalog: Arc<Catalog>) -> Rules {
+fn rules(config: &Config, catalog: Arc<Catalog>, slot_checks: SlotChecks) -> Rules {
     let media_origins: Vec<_> = config.allow_media.iter().map(ToString::to_string).collect();
     let media = MediaPolicy { origins: media_origins.clone() };
     let clean_html = move |source: &str| match agui_content::clean_html(source, &media) {
@@ -226,6 +237,7 @@ fn rules(config: &Config, catalog: Arc<Catalog>) -> Rules {
         media_origins,
         clean_html: Box::new(clean_html),
         check_component: Box::new(check),
+        slot_checks,
         patterns: agui_protocol::a2ui::Patterns {
             check: agui_content::check_pattern,
             matches: agui_content::matches,

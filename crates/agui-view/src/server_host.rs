@@ -8,6 +8,8 @@ use serde_json::{Map, Value};
 
 use crate::widget::Host;
 
+const MESSAGES: &str = "messages";
+
 type ComponentHtml = Arc<dyn Fn(&str, &Value) -> Option<String> + Send + Sync>;
 
 /// What widgets need of the server that renders them.
@@ -69,12 +71,25 @@ impl Carried {
         self.0.swap_remove(&rows_key(key, query))
     }
 
+    /// Sets the page's own wording of the messages of forms, as an object by key.
+    pub fn set_messages(&mut self, messages: Option<&Value>) {
+        match messages {
+            Some(messages) => self.0.insert(MESSAGES.into(), messages.clone()),
+            None => self.0.swap_remove(MESSAGES),
+        };
+    }
+
+    /// The wording for a key.
+    pub fn message(&self, key: &str) -> Option<String> {
+        self.0.get(MESSAGES)?.get(key)?.as_str().map(Into::into)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     pub(crate) fn under(&self, prefix: &str) -> Self {
-        let entries = self.0.iter().filter(|(key, _)| key.starts_with(prefix));
+        let entries = self.0.iter().filter(|(key, _)| key.starts_with(prefix) || *key == MESSAGES);
         Self(entries.map(|(key, value)| (key.clone(), value.clone())).collect())
     }
 }
@@ -97,6 +112,10 @@ impl Host for ServerHost {
 
     fn draft(&self, key: &str) -> Option<Value> {
         self.carried.borrow().draft(key).cloned()
+    }
+
+    fn message(&self, key: &str) -> Option<String> {
+        self.carried.borrow().message(key)
     }
 
     fn prefetched(&self, key: &str, query: &Value) -> Option<Value> {

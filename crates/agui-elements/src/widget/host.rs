@@ -100,7 +100,7 @@ impl Host for Browser {
     }
 
     fn message(&self, key: &str) -> Option<String> {
-        js::get(&self.messages, key).as_string()
+        js::get(&self.messages, key).as_string().or_else(|| self.carried.borrow().message(key))
     }
 
     fn slot_schema(&self) -> Option<&Value> {

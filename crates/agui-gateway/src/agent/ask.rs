@@ -75,6 +75,17 @@ impl SlotHandle {
         Ok(self.submit(Ok(change), |_, _| ())?.unwrap_or_default())
     }
 
+    /// The answer that the block's form holds, without its secrets.
+    ///
+    /// # Errors
+    /// If there is none, or it is not a `T`.
+    pub fn answer<T: DeserializeOwned>(&self) -> Result<T, Fault> {
+        match &self.content() {
+            Some(Content::Form(form)) if let Some(answer) = &form.answer => parse(answer),
+            _ => Err(Code::NotFound.because("no answer is there; name a form that has one")),
+        }
+    }
+
     /// Opens the block's form again with the user's values, and a message for each JSON pointer.
     /// The pointer `""` is for the form as a whole.
     ///
@@ -135,11 +146,15 @@ impl super::UserEvent {
     /// # Errors
     /// If the data is not a `T`.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Fault> {
-        serde_path_to_error::deserialize(&self.data).map_err(|error| {
-            let field = ["data", &pointer(error.path())].concat();
-            Code::Invalid.because(objection(error.inner())).in_field(field)
-        })
+        parse(&self.data)
     }
+}
+
+fn parse<T: DeserializeOwned>(data: &Value) -> Result<T, Fault> {
+    serde_path_to_error::deserialize(data).map_err(|error| {
+        let field = ["data", &pointer(error.path())].concat();
+        Code::Invalid.because(objection(error.inner())).in_field(field)
+    })
 }
 
 fn rejection<'a>(errors: impl Iterator<Item = (&'a str, &'a str)>) -> Change {

@@ -4,7 +4,7 @@ mod form;
 
 use agui_protocol::{Fault, push::Payload};
 
-pub(crate) use self::form::check_action;
+pub(crate) use self::form::{check_action, refuse};
 use crate::{hub::Hub, stream::Stream};
 
 /// Checks what an agent sends, whether it runs in this process or pushes over HTTP.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use agui_protocol::{Code, Fault, SlotName};
-use agui_view::{Address, Language, MediaPolicy, Page, Services, Settings};
+use agui_view::{Address, Carried, Language, MediaPolicy, Page, Services, Settings};
 use axum::{
     Extension,
     extract::{Path, Request, State},
@@ -92,6 +92,7 @@ pub(super) async fn slot_html(
     let mut page = page(&gateway, &request, &grant.stream, |name| *name == slot).await?;
     if let Some(tag) = query(&request, "lang").next() {
         page.settings.language = Language::from_tag(&tag);
+        page.carried.set_messages(gateway.messages_for(&tag));
     }
     if gateway.authorize((&request).into(), &id, Access::Act).await.is_ok() {
         add_drafts(&grant.stream, &mut page)?;
@@ -138,5 +139,7 @@ pub(super) async fn page(
         component_html: Arc::new(move |name, props| catalog.html(name, props)),
         nonce: random_id()?,
     };
-    Ok(Page { address, epoch, slots, settings, carried: Default::default(), services })
+    let mut carried = Carried::default();
+    carried.set_messages(gateway.messages_for(languages.unwrap_or_default()));
+    Ok(Page { address, epoch, slots, settings, carried, services })
 }

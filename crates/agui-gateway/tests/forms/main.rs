@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a failure in a helper is the test's failure")]
 
+mod ask;
 mod cases;
 mod emitted;
 mod fields;

@@ -1,11 +1,27 @@
-//! Lets a form that an agent writes continue the one that is there.
+//! Lets a form continue the one that is there, and holds slots to their declared schemas.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
+
+use serde_json::Value;
 
 use super::{transaction::Transaction, write::Target};
-use crate::{Block, Content, Fault, push::Change};
+use crate::{Block, Content, Fault, Op, Slot, SlotName, Snapshot, push::Change};
+
+/// For each slot that has a declared schema, what checks a [value](Content::declared_value).
+pub type SlotChecks = HashMap<SlotName, Box<dyn Fn(&Value) -> Result<(), Fault> + Send + Sync>>;
 
 impl Transaction<'_> {
+    /// Checks a block, as `op` would leave it, against its slot's declared schema.
+    pub(super) fn admit(&self, slot: &SlotName, op: &Op) -> Result<(), Fault> {
+        let (Some(check), Some(id)) = (self.ledger.rules.slot_checks.get(slot), op.id()) else {
+            return Ok(());
+        };
+        let blocks = Vec::from_iter(self.ledger.block(slot, id).cloned().map(Arc::new));
+        let mut trial = Slot::from(Snapshot { seq: 1, blocks });
+        trial.apply(op);
+        trial.get(id).and_then(|block| block.content.declared_value()).iter().try_for_each(check)
+    }
+
     /// With no id, a rejection is for the slot's last form, and a replacement takes the id of the
     /// last open one, so that what the user has typed there stays.
     pub(super) fn continue_form(

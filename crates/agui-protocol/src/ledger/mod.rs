@@ -35,6 +35,7 @@ use self::{
 pub use self::{
     commit::{Commit, Receipt},
     component::{CheckComponent, Verdict},
+    form::SlotChecks,
     html::{CleanHtml, Cleaned},
     producer::Producer,
 };
@@ -53,6 +54,8 @@ pub struct Rules {
     pub clean_html: CleanHtml,
     /// Checks a component against the catalog.
     pub check_component: CheckComponent,
+    /// Checks content against the schemas that are declared on slots.
+    pub slot_checks: SlotChecks,
     /// Checks and runs the patterns in surfaces.
     pub patterns: crate::a2ui::Patterns,
 }

@@ -53,6 +53,7 @@ impl Transaction<'_> {
     }
 
     pub(super) fn place(&mut self, slot: &SlotName, op: Op) -> Option<Id> {
+        self.admit(slot, &op).map_err(|fault| self.complain(fault)).ok()?;
         let id = op.id().cloned();
         self.pause_last_before(slot, &op);
         self.edit(slot, op);

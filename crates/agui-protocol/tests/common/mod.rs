@@ -11,7 +11,14 @@ pub fn rules(limits: Limits) -> Arc<Rules> {
     let clean_html = Box::new(|source: &str| Ok(clean(source)));
     let check_component = Box::new(|_: Option<&Component>, new: &Component| judge(new));
     let patterns = agui_protocol::a2ui::Patterns { check: |_| Ok(()), matches: |_, _| None };
-    Arc::new(Rules { limits, media_origins: Vec::new(), clean_html, check_component, patterns })
+    Arc::new(Rules {
+        limits,
+        media_origins: Vec::new(),
+        clean_html,
+        slot_checks: Default::default(),
+        check_component,
+        patterns,
+    })
 }
 
 /// A catalog that takes any component but one with the prop `wrong`.

@@ -230,14 +230,12 @@ impl Widget for FormWidget {
     fn answer(&mut self, _: &str, outcome: Result<Value, Fault>, cx: &Context<'_>) -> Vec<Effect> {
         let (Err(fault), Some((_, env))) = (outcome, env(cx)) else { return Vec::new() };
         (self.sent, self.is_sending) = (None, false);
-        let pointer = fault.field.as_deref().and_then(|field| field.strip_prefix("data"));
-        let message = match pointer {
+        match fault.field.as_deref().and_then(|field| field.strip_prefix("data")) {
             // Another tab has answered, as the block is about to show.
             _ if fault.code == Code::Conflict => return Vec::new(),
-            Some(_) => env.say("invalid", ""),
-            None => env.say("failed", &fault.message),
-        };
-        self.state.refuse(pointer.unwrap_or_default(), message);
+            Some(pointer) => self.state.refuse(pointer, None, &env),
+            None => self.state.refuse("", Some(&env.say("failed", &fault.message)), &env),
+        }
         self.refusal(cx)
     }
 

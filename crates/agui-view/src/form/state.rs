@@ -58,18 +58,19 @@ impl State {
         }
         self.build(env, focused);
         for (pointer, message) in members(errors) {
-            self.refuse(pointer, message.as_str().unwrap_or_default().into());
+            self.refuse(pointer, message.as_str(), env);
         }
     }
 
-    /// Shows a message at the field for a JSON pointer.
-    pub fn refuse(&mut self, pointer: &str, mut message: String) {
+    /// Shows a message at the field for a JSON pointer, or else that its value is not accepted.
+    pub fn refuse(&mut self, pointer: &str, message: Option<&str>, env: &Env<'_>) {
         let name = self.root.locate(pointer).unwrap_or(&self.root).name.clone();
-        if let Some(first) = get(&self.remote, &name).as_str() {
-            message = [first, " ", &message].concat();
-        }
-        set(&mut self.remote, &name, message.as_str().into());
-        set(&mut self.errors, &name, message.into());
+        let message = match (get(&self.remote, &name).as_str(), message) {
+            (Some(first), Some(second)) => [first, " ", second].concat().into(),
+            _ => Value::from(message),
+        };
+        set(&mut self.errors, &name, wording(&message, env));
+        set(&mut self.remote, &name, message);
         self.root.touch(&name);
     }
 
@@ -198,7 +199,7 @@ impl State {
         if is_valid {
             self.show(object());
         } else if self.first_error().is_none() {
-            self.refuse("", env.say("invalid", ""));
+            self.refuse("", None, env);
         }
         is_valid.then_some(value)
     }
@@ -252,7 +253,10 @@ impl State {
 
     /// Shows the errors that still hold, and those of the fields that are `due`.
     fn judge(&mut self, due: &dyn Fn(&str) -> bool, env: &Env<'_>) {
-        let mut errors = self.remote.clone();
+        let mut errors = object();
+        for (name, message) in members(&self.remote) {
+            set(&mut errors, name, wording(message, env));
+        }
         for (name, message) in members(&Review::of(&self.root, env).errors) {
             if due(name) || self.errors.get(name).is_some() {
                 set(&mut errors, name, message.clone());
@@ -278,4 +282,9 @@ fn is_outdated(field: &Field, name: &str, env: &Env<'_>) -> bool {
     field.holds(name)
         && (field.consequences.as_ref().is_some_and(differs)
             || field.children.iter().any(|child| is_outdated(child, name, env)))
+}
+
+/// A draft leaves the gateway's verdict unworded, since a post does not tell the page's language.
+fn wording(message: &Value, env: &Env<'_>) -> Value {
+    if message.is_string() { message.clone() } else { env.say("invalid", "").into() }
 }
