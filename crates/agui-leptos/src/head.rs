@@ -23,7 +23,7 @@ pub fn AguiHead() -> impl IntoView {
     }
 }
 
-/// Whether a run has a question open. A reload would wipe what is being typed there.
+/// Whether a run has a question or an input open. A reload would wipe what is being typed there.
 fn awaits_user() -> bool {
     let Some(page) = use_context::<Arc<Page>>() else { return false };
     let blocks = || page.slots.values().flat_map(|slot| &slot.blocks).map(Arc::as_ref);
@@ -33,5 +33,7 @@ fn awaits_user() -> bool {
             _ => false,
         })
     };
-    blocks().filter(|block| block.content.asks() && block.state.is_open()).any(is_awaited)
+    let asks =
+        |block: &Block| block.content.asks() || block.surface().is_some_and(|it| it.awaits_input());
+    blocks().filter(|block| block.state.is_open() && asks(block)).any(is_awaited)
 }

@@ -16,5 +16,10 @@ pub(super) async fn describe(
         "components": catalog.declarations().collect::<Vec<_>>(),
         "prompt": catalog.prompt(),
         "toolSchema": catalog.tool_schema(),
+        "a2ui": {
+            "prompt": catalog.a2ui_prompt(),
+            "toolSchema": catalog.a2ui_tool_schema(),
+            "capabilities": catalog.a2ui_capabilities(),
+        },
     })))
 }

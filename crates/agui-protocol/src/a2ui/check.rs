@@ -337,6 +337,10 @@ impl<'a> Checker<'a> {
     }
 
     fn action(&mut self, mut action: Map<String, Value>) -> Checked {
+        // Some agents leave out the `event` around a name and a context.
+        if action.contains_key("name") {
+            action = Map::from_iter([("event".into(), action.into())]);
+        }
         match (action.shift_remove("event"), action.shift_remove("functionCall"), action.len()) {
             (Some(Value::Object(mut event)), None, 0) => self.at("event", |it| {
                 let context = it.at("context", |it| match event.shift_remove("context") {

@@ -9,8 +9,36 @@ pub fn text(value: Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => text,
-        Value::Number(number) => number_text(number.as_f64().unwrap_or_default()),
-        other => other.to_string(),
+        other => {
+            let mut json = String::new();
+            write_json(&other, &mut json);
+            json
+        }
+    }
+}
+
+fn write_json(value: &Value, out: &mut String) {
+    match value {
+        Value::Number(number) => out.push_str(&number_text(number.as_f64().unwrap_or_default())),
+        Value::Array(items) if !items.is_empty() => {
+            for (index, item) in items.iter().enumerate() {
+                out.push(if index == 0 { '[' } else { ',' });
+                write_json(item, out);
+            }
+            out.push(']');
+        }
+        Value::Object(map) if !map.is_empty() => {
+            for (index, (key, member)) in map.iter().enumerate() {
+                out.extend([
+                    if index == 0 { "{" } else { "," },
+                    &Value::from(&**key).to_string(),
+                    ":",
+                ]);
+                write_json(member, out);
+            }
+            out.push('}');
+        }
+        other => out.push_str(&other.to_string()),
     }
 }
 

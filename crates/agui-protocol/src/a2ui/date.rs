@@ -107,6 +107,9 @@ impl Timestamp {
         platform.format_date(self.clock as f64, &Value::Object(options)).or_else(|| {
             let nth = |names: &'static str| names.split(' ').nth(index as usize);
             Some(match (unit, platform.is_chinese()) {
+                ("month", true) if is_long => {
+                    [nth("一 二 三 四 五 六 七 八 九 十 十一 十二")?, "月"].concat()
+                }
                 ("month", true) => (index + 1).to_string() + "月",
                 (_, true) => {
                     [if is_long { "星期" } else { "周" }, nth("日 一 二 三 四 五 六")?].concat()

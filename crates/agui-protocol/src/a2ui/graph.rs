@@ -62,6 +62,13 @@ pub(crate) fn find_cycles<'a>(
 }
 
 impl Surface {
+    /// Whether all of it has arrived, and it has something to fill in.
+    pub fn awaits_input(&self) -> bool {
+        let mut ids = self.reachable().flat_map(|(_, component)| children(component));
+        ids.all(|(id, _)| self.component(id).is_some())
+            && self.reachable().any(|(_, component)| component.get("value").is_some())
+    }
+
     /// The components that can be reached from the root, each once.
     pub fn reachable(&self) -> impl Iterator<Item = (&str, &Value)> {
         let (mut waiting, mut seen) = (vec![ROOT], HashSet::from([ROOT]));

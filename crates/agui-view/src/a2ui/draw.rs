@@ -73,7 +73,11 @@ impl<'a> Draw<'a, '_> {
     fn markdown(&mut self) -> Element {
         let text = self.text("text");
         let id = if text.contains("[^") { self.id("") } else { String::new() };
-        let nodes = markdown::render(&text, self.cx.settings, &id);
+        let nodes = if is_sign(&text) {
+            el("span").text(&text).children
+        } else {
+            markdown::render(&text, self.cx.settings, &id)
+        };
         let variant = self.word("variant").filter(|variant| *variant != "body");
         let is_heading =
             markdown::is_inline(&nodes) && !text.is_empty() && !self.part.place.in_button;
@@ -96,7 +100,7 @@ impl<'a> Draw<'a, '_> {
                 .attr("href", url)
                 .attr("target", "_blank")
                 .attr("rel", "noopener noreferrer"),
-            None => self.press(""),
+            None => self.press("").attr("data-once", ""),
         };
         let message = failure.map(|failure| failure.message);
         let mut button = self
@@ -230,6 +234,13 @@ pub(super) fn failure(
         }
     }
     warning
+}
+
+/// Whether a text is a label such as `+`, `2.` or ` - each`, which Markdown would take for a list.
+fn is_sign(text: &str) -> bool {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_bare = rest.bytes().all(|byte| byte.is_ascii_punctuation() || byte == b' ');
+    is_bare || text.starts_with(" - ") && !text.contains('\n')
 }
 
 fn has(element: &Element, attribute: &str) -> bool {

@@ -106,7 +106,7 @@ impl Entered {
         });
         self.model = (!self.edits.is_empty()).then(|| {
             let mut model = surface.data().clone();
-            for (path, edit) in self.edits.iter().filter(|(path, _)| is_shallow(path)) {
+            for (path, edit) in self.edits.iter().filter(|(path, _)| is_editable(path)) {
                 _ = data::write(&mut model, path, Some(edit["value"].clone()));
             }
             model
@@ -147,9 +147,9 @@ impl Entered {
     }
 }
 
-/// Whether writing to a path leaves a model that can be copied and dropped on any stack.
-pub(super) fn is_shallow(path: &str) -> bool {
-    path.matches('/').count() < agui_protocol::Limits::NESTING
+/// Whether a path lies inside the model, and not so deep that copying that could overflow the stack.
+pub(super) fn is_editable(path: &str) -> bool {
+    path.starts_with('/') && path.matches('/').count() < agui_protocol::Limits::NESTING
 }
 
 fn base(surface: &Surface, path: &str) -> Value {

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::{
     SurfaceView,
     actions::Subject,
-    entered::{SECRET, is_shallow},
+    entered::{SECRET, is_editable},
     inputs::{FILTER, OWN, SPELLING, value_of},
     typed,
 };
@@ -103,7 +103,7 @@ impl SurfaceView {
         if variant == "number" {
             self.entered.set(it.name, SPELLING, text.into());
         }
-        match path.filter(|path| is_shallow(path)) {
+        match path.filter(|path| is_editable(path)) {
             Some(path) => {
                 self.entered.write(it.surface, &path, value, it.name, is_secret);
                 self.written.push(path);

@@ -57,7 +57,7 @@ impl Draw<'_, '_> {
                 .text(self.say("Video not shown", "视频未显示")),
             None => el("div")
                 .child(icon(lucide::LuVolumeOff))
-                .text(self.say("Audio not played", "音频未加载")),
+                .text(self.say("Audio not loaded", "音频未加载")),
         };
         let caption = (!description.is_empty()).then(|| el("figcaption").text(&description));
         el("figure")

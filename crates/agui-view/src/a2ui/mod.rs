@@ -55,7 +55,7 @@ impl Widget for SurfaceView {
     fn render(&mut self, cx: &Context<'_>) -> Element {
         let Some(surface) = cx.block.surface() else { return cx.placeholder() };
         self.refresh(surface, cx);
-        let enter = el("input").attr("type", "submit").attr("name", BUTTON).attr("value", ENTER);
+        let enter = el("button").attr("type", "submit").attr("name", BUTTON).attr("value", ENTER);
         let content = self.root.as_ref().map_or_else(|| cx.placeholder().into(), Part::node);
         cx.form()
             .class("agui-surface")
