@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Ledger, commit::Note, transaction::Transaction};
 use crate::{
-    Code, Content, Fault, Id, SlotName,
+    Code, Content, Fault, Id, Millis, SlotName,
     push::{Change, Payload, Write},
 };
 
@@ -162,14 +162,14 @@ impl Ledger {
         }
     }
 
-    /// Forgets the source of blocks that have been deleted or replaced.
-    pub(super) fn forget_html(&mut self) {
-        let Self { open_html, slots, bytes, .. } = self;
-        open_html.retain(|(slot, id), open| {
-            let block = slots.get(slot).and_then(|slot| slot.get(id));
-            let is_html = block.is_some_and(|block| matches!(block.content, Content::Html(_)));
-            *bytes -= if is_html { 0 } else { open.source.len() };
-            is_html
-        });
+    /// Forgets the source of blocks that have been deleted or replaced. That is stored, or a restart
+    /// would bring the source back for a later block with the same id.
+    pub(super) fn forget_html(&mut self, now: Millis) {
+        let is_gone = |(slot, id): &&(SlotName, Id)| {
+            !self.block(slot, id).is_some_and(|block| matches!(block.content, Content::Html(_)))
+        };
+        for (slot, id) in self.open_html.keys().filter(is_gone).cloned().collect::<Vec<_>>() {
+            self.log_note(Note::Html { slot, id, step: HtmlStep::default() }, now);
+        }
     }
 }

@@ -42,7 +42,7 @@ impl Ledger {
     pub fn tick(&mut self, now: Millis) {
         let lease = self.rules.limits.lease;
         self.history.rest(now);
-        self.forget_html();
+        self.forget_html(now);
         self.give_up_on_gaps(now);
         self.fences.retain(|_, since| now < *since + lease);
 

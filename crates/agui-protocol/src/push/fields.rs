@@ -67,7 +67,9 @@ impl Fields {
     }
 
     pub fn count(&mut self, name: &str) -> Result<Option<u64>, Fault> {
-        let count = |value: Value| value.as_u64().filter(|count| *count < 1 << 53);
+        // Some languages write every number with a point.
+        let is_count = |number: &f64| number.fract() == 0.0 && (0.0..9e15).contains(number);
+        let count = |value: Value| value.as_f64().filter(is_count).map(|number| number as u64);
         let fault = |fields: &Self| fields.fault(name, "not a count; give a whole number from 0");
         self.take(name).map(|value| count(value).ok_or_else(|| fault(self))).transpose()
     }

@@ -33,6 +33,7 @@ pub fn look(snapshot: &Snapshot) -> Look {
             Content::Tool(tool) => ("tool", tool.name.clone()),
             Content::Prompt(text) => ("prompt", text.clone()),
             Content::Component(component) => ("component", values(&component.props)),
+            Content::Surface(surface) => ("surface", values(surface.data())),
             Content::Form(form) => ("form", form.schema["title"].to_string()),
             _ => return None,
         };
@@ -51,13 +52,15 @@ pub struct Script {
     blocks: Look,
     /// The component's props, while it is there.
     props: Value,
+    /// Likewise the surface's data.
+    data: Value,
     /// Every look that the slot has, from the first write to the last.
     pub looks: Vec<Look>,
 }
 
 impl Script {
     pub fn new() -> Self {
-        Self { blocks: Vec::new(), props: Value::Null, looks: vec![Vec::new()] }
+        Self { blocks: Vec::new(), props: Value::Null, data: Value::Null, looks: vec![Vec::new()] }
     }
 
     /// The fields of a random `slot` payload.
@@ -110,36 +113,43 @@ impl Script {
         json!({ "op": op, "id": id, "position": position, "format": format, "content": content })
     }
 
-    /// A random payload for the slot's one component or form, whose id is its kind.
-    pub fn widget(&mut self, rng: &mut Rng) -> Value {
-        let (key, value) = (KEYS[rng.usize(..2)], json!((rng.u8(..4) > 0).then(|| word(rng))));
-        let is_mounted = self.blocks.iter().any(|block| block.format == "component");
-        let component = |action: &str| {
-            json!({ "kind": "agui", "action": action, "componentId": "component",
-                    "componentType": "card", "props": { key: value } })
-        };
-        match rng.u8(..8) {
-            0 => {
-                let title = json!(word(rng));
-                self.put("form", Some(title.to_string()));
-                json!({ "kind": "slot", "op": "insert", "id": "form",
-                        "format": "application/json+schema",
-                        "content": { "type": "object", "title": title } })
-            }
-            1 if is_mounted => {
-                self.put("component", None);
-                component("unmount")
-            }
-            choice => {
-                let mounts = choice == 2 || !is_mounted;
-                if mounts {
-                    self.props = json!({});
-                }
-                self.props[key] = value.clone();
-                self.put("component", Some(values(&self.props)));
-                component(if mounts { "mount" } else { "update" })
-            }
+    /// A random payload for the slot's one form, component or surface, whose id is its kind. A
+    /// surface is found by its id in any slot, so only one slot of a stream can have it.
+    pub fn widget(&mut self, has_surface: bool, rng: &mut Rng) -> Value {
+        let choice = rng.u8(..if has_surface { 12 } else { 5 });
+        if choice == 0 {
+            let title = json!(word(rng));
+            self.put("form", Some(title.to_string()));
+            return json!({ "kind": "slot", "op": "insert", "id": "form",
+                           "format": "application/json+schema",
+                           "content": { "type": "object", "title": title } });
         }
+        let format = if choice < 5 { "component" } else { "surface" };
+        let action = match rng.u8(..6) {
+            0 => "unmount",
+            2.. if self.blocks.iter().any(|block| block.format == format) => "update",
+            _ => "mount",
+        };
+        let (key, value) = (KEYS[rng.usize(..2)], json!((rng.u8(..4) > 0).then(|| word(rng))));
+        let state = if format == "component" { &mut self.props } else { &mut self.data };
+        match action {
+            "update" => state[key] = value.clone(),
+            _ if format == "component" => *state = json!({ key: value }),
+            _ => *state = Value::Null,
+        }
+        let text = (action != "unmount").then(|| values(state));
+        self.put(format, text);
+        if format == "component" {
+            return json!({ "kind": "agui", "action": action, "componentId": format,
+                           "componentType": "card", "props": { key: value } });
+        }
+        let (kind, mut body) = match action {
+            "mount" => ("createSurface", json!({ "catalogId": "basic" })),
+            "update" => ("updateDataModel", json!({ "path": format!("/{key}"), "value": value })),
+            _ => ("deleteSurface", json!({})),
+        };
+        body["surfaceId"] = json!(format);
+        json!({ "kind": "a2ui", "message": { "version": "v0.9", kind: body } })
     }
 
     /// Sets or removes the block whose id is its format.

@@ -65,7 +65,7 @@ impl Writer {
             let mut payload = match kind {
                 Kind::User => return script.prompt(rng),
                 _ if seq < heavy => script.heavy_tool(rng),
-                Kind::Frames | Kind::Keyed if rng.u8(..5) < 2 => script.widget(rng),
+                Kind::Frames | Kind::Keyed if rng.bool() => script.widget(kind == Kind::Keyed, rng),
                 _ => script.write(rng),
             };
             if kind == Kind::Chunks {
@@ -130,7 +130,8 @@ impl Writer {
             let mut ahead = &script.looks[..];
             for stored in server.log().states(slot).iter().map(look) {
                 let place = ahead.iter().position(|look| *look == stored);
-                ahead = &ahead[place.unwrap_or_else(|| panic!("{slot} never had {stored:?}"))..];
+                let never = || panic!("{slot} never had {stored:?} in\n{}", self.lines.join("\n"));
+                ahead = &ahead[place.unwrap_or_else(never)..];
             }
             assert_eq!(Some(&look(&server.log().latest(slot))), script.looks.last(), "{slot}");
         }

@@ -143,6 +143,17 @@ fn replaced_html_forgets_what_was_open() {
 }
 
 #[test]
+fn a_restart_does_not_bring_back_what_was_open_in_deleted_html() {
+    let mut stream = Stream::new();
+    stream.push([html("old<").id("h"), op("delete", MAIN, "")]);
+    stream.wait(1);
+    stream.push([html("new").id("h")]);
+    stream.restart();
+    stream.push([html("er").id("h")]);
+    assert_eq!(stream.shows(MAIN), ["newer"]);
+}
+
+#[test]
 fn a_long_element_pushed_row_by_row_is_cleaned_a_few_times_over() {
     for numbered in [false, true] {
         let (cleaned, mut stream) = (Arc::new(AtomicUsize::new(0)), Stream::new());

@@ -1,7 +1,7 @@
 //! Streams that an earlier release stored must keep loading. The fixture is never regenerated: a
 //! new format gets a new one beside it.
 
-use agui_protocol::{Code, Event, Progress, RunStatus};
+use agui_protocol::{Code, Content, Event, Progress, RunStatus};
 use serde_json::json;
 
 use crate::harness::*;
@@ -9,6 +9,8 @@ use crate::harness::*;
 const FORMAT_1: &str = include_str!("../fixtures/format-1.jsonl");
 /// The same stream, after one more line for the log.
 const FORMAT_1_CHECKPOINT: &str = include_str!("../fixtures/format-1-checkpoint.jsonl");
+/// A stream with a component, a form and a surface.
+const FORMAT_1_WIDGETS: &str = include_str!("../fixtures/format-1-widgets.jsonl");
 
 /// The stream from its log, from its checkpoint, and from a checkpoint of this release.
 fn each_way() -> [Stream; 3] {
@@ -62,7 +64,10 @@ fn format_1_remembers_fences_keys_numbers_and_open_html() {
 fn check_memory(mut stream: Stream) {
     assert_eq!(stream.refuse([say("late")]).code, Code::RunEnded);
     let repeat = stream.input(Some("k"), json!({ "type": "prompt", "text": "Q3?" }));
-    assert_eq!((repeat.unwrap().run.is_some(), stream.run_status()), (true, RunStatus::Stopped));
+    assert_eq!(
+        (repeat.is_ok_and(|it| it.run.is_some()), stream.run_status()),
+        (true, RunStatus::Stopped)
+    );
 
     assert_eq!(stream.refuse([chunk(9, "x").with("slot", "gap:a:b")]).code, Code::Gap);
     stream.push([chunk(1, "A"), chunk(2, "b")].map(|it| it.with("slot", "order:a:b")));
@@ -70,4 +75,22 @@ fn check_memory(mut stream: Stream) {
 
     stream.push([end(), html("b>!").id("h")]);
     assert_eq!(stream.shows(MAIN)[2], "<b>bold</b>!");
+}
+
+#[test]
+fn format_1_loads_components_forms_and_surfaces() {
+    let stream = loaded(FORMAT_1_WIDGETS);
+    let contents: Vec<_> = stream.blocks(TRANSCRIPT).into_iter().map(|it| it.content).collect();
+    let [Content::Component(component), Content::Form(form), Content::Surface(surface)] =
+        &contents[..]
+    else {
+        panic!("{contents:?}")
+    };
+    assert_eq!(component.props, json!({ "label": "销售", "value": 2 }));
+    assert_eq!((&*component.kind, &*component.actions[0]), ("stat", "click"));
+    assert_eq!(form.schema["properties"]["city"]["type"], "string");
+    assert_eq!(form.errors, json!({ "/city": "Unknown" }));
+    assert_eq!(surface.data(), &json!({ "name": "杭州" }));
+    assert!(surface.component("root").is_some_and(|(root, _)| root["component"] == "Text"));
+    assert!(matches!(stream.ledger.events(), [Event::Event { data, .. }] if data["city"] == "x"));
 }
