@@ -59,7 +59,12 @@ pub async fn post(
     }
     let method = "POST".into();
     let init = [("method", &method), ("headers", &headers), ("body", body), ("signal", signal)];
-    let request = js::window().fetch_with_str_and_init(url, js::object(&init).unchecked_ref());
+    let init = js::object(&init);
+    if token.is_none() {
+        // Or the cookie would reach a gateway on another origin over a WebSocket only.
+        js::set(&init, "credentials", &"include".into());
+    }
+    let request = js::window().fetch_with_str_and_init(url, init.unchecked_ref());
     let response: Response = js::settled(&request).await.map_err(unreachable)?.unchecked_into();
     if response.ok() {
         return Ok(response);
