@@ -1,0 +1,11 @@
+//! The gateway as its users meet it: over HTTP and WebSockets, with a store on disk.
+
+mod access;
+mod backpressure;
+mod harness;
+mod origins;
+mod push;
+mod runs;
+mod storage;
+mod viewer;
+mod watch;
