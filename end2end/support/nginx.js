@@ -1,0 +1,54 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir, userInfo } from "node:os";
+import { delimiter, join } from "node:path";
+
+/** The system's nginx on a free loopback port, in a folder of its own. */
+export class Nginx {
+  /** Such as `http://127.0.0.1:41234`. */
+  origin;
+  #folder = mkdtempSync(join(tmpdir(), "agui-nginx-"));
+  #child;
+
+  /** `directives` is the body of its one `server` block. */
+  async start(directives) {
+    const address = `127.0.0.1:${await freePort()}`;
+    const folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
+    const config = `daemon off; pid nginx.pid; error_log stderr notice; user ${userInfo().username};
+      events {}
+      http {
+        access_log off;
+        ${folders.map((name) => `${name}_temp_path ${name};`).join(" ")}
+        server { listen ${address}; ${directives} }
+      }`;
+    writeFileSync(join(this.#folder, "nginx.conf"), config);
+    const env = { ...process.env, PATH: [process.env.PATH, "/usr/sbin"].join(delimiter) };
+    this.#child = spawn("nginx", ["-p", this.#folder, "-c", "nginx.conf", "-e", "stderr"], { env });
+    await new Promise((resolve, reject) => {
+      let log = "";
+      this.#child.stderr.on(
+        "data",
+        (text) => /start worker process/.test((log += text)) && resolve(),
+      );
+      this.#child.on("error", (cause) => reject(new Error("install nginx", { cause })));
+      this.#child.on("close", () => reject(new Error(`nginx ended before it listened:\n${log}`)));
+    });
+    this.origin = `http://${address}`;
+  }
+
+  async stop() {
+    if (this.#child?.kill()) await once(this.#child, "exit");
+    rmSync(this.#folder, { recursive: true });
+  }
+}
+
+/** nginx cannot be told to choose a port itself. */
+async function freePort() {
+  const server = createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
