@@ -52,6 +52,11 @@ pub use self::{
     stream::Audience,
 };
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/gateway.md")]
+#[doc = include_str!("../../../docs/security.md")]
+struct Manual;
+
 /// The wall clock, which the protocol's logic takes as an argument.
 fn now() -> agui_protocol::Millis {
     std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)

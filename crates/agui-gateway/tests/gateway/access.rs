@@ -67,6 +67,7 @@ pub fn routes(stream: &Stream<'_>) -> Vec<(Needs, RequestBuilder)> {
         (Needs::Act, form("/agui/widget", &widget)),
         (Needs::Push, server.post(&stream.path("/frames")).body(body(&[append("more")]))),
         (Needs::Push, server.get(&stream.path("/events"))),
+        (Needs::Push, server.get(&stream.path("/app-context"))),
         (Needs::Push, server.get(&stream.path(""))),
         (Needs::Secret, server.get("/agui/catalog")),
         (Needs::Secret, server.post("/agui/streams")),
@@ -82,6 +83,13 @@ pub async fn check_routes(
     allowed: &[Needs],
     refusal: u16,
 ) {
+    // Apps are off here, which only those who may read are told.
+    let call = json!({ "stream": stream.id, "slot": MAIN, "blockId": "t" });
+    let answer = sign(stream.server.post("/agui/mcp/call").json(&call)).answer().await;
+    let may_read = allowed.contains(&Needs::Read);
+    let expected = (if may_read { 403 } else { refusal }, may_read);
+    assert_eq!((answer.status, answer.text.contains("MCP")), expected, "{answer:?}");
+
     for (needs, request) in routes(stream) {
         let name = format!("{request:?}");
         let answer = sign(request).answer().await;
