@@ -70,8 +70,9 @@ test.describe("on an origin that the product allows", () => {
     await page.goto(product.origin);
     const stream = await page.locator("[name=stream]").first().inputValue();
     const connect = { url: `${product.origin}/agui`, stream, token: undefined, transport: "sse" };
-    await show(slots(["sales:transcript:main"]), { connect });
-    await page.evaluate(() => window.connection.prompt("Revenue in 2026", "sales"));
+    await show("", { connect });
+    await page.evaluate((html) => (document.body.innerHTML = html), TRANSCRIPT);
+    await page.evaluate(() => window.connection.prompt("Revenue in 2026"));
     await expect(page.locator(".agui-prompt")).toHaveText("Revenue in 2026");
   });
 });
