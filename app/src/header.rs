@@ -13,6 +13,7 @@ pub fn title(language: Language) -> &'static str {
 pub fn Header() -> impl IntoView {
     let agui = use_agui();
     let language = agui.language();
+    let gallery = language.pick("Gallery", "组件库");
     let new = language.pick("New conversation", "新对话");
     // A portal has a logo of its own, and chooses the conversation.
     let stands_alone = use_context::<SubApp>().is_none();
@@ -24,10 +25,16 @@ pub fn Header() -> impl IntoView {
                 {language.pick("Rule-based · generated data", "基于规则 · 模拟数据")}
             </p>
             {stands_alone.then(|| view! {
-                <a class="button" href="/new" aria-label=new>
-                    <Icon path="M12 5v14M5 12h14" />
-                    <span>{new}</span>
-                </a>
+                <nav>
+                    <a class="button" href="/gallery" aria-label=gallery>
+                        <Icon path="M4 4h6v6H4zm10 0h6v6h-6zM4 14h6v6H4zm10 0h6v6h-6z" />
+                        <span>{gallery}</span>
+                    </a>
+                    <a class="button" href="/new" aria-label=new>
+                        <Icon path="M12 5v14M5 12h14" />
+                        <span>{new}</span>
+                    </a>
+                </nav>
             })}
         </header>
     }

@@ -1,7 +1,10 @@
 //! The product's page, rendered on the server and hydrated in the browser.
 
 mod conversation;
+#[cfg(feature = "ssr")]
+pub mod gallery;
 mod header;
+mod range_summary;
 mod report;
 #[cfg(feature = "ssr")]
 mod shell;
@@ -10,8 +13,12 @@ mod sub_app;
 use agui_leptos::provide_agui;
 pub use conversation::suggestions;
 use leptos::prelude::*;
+pub use range_summary::{RangeSummary, components};
 #[cfg(feature = "ssr")]
-pub use {shell::shell, sub_app::qiankun_entry};
+pub use {
+    shell::{Route, shell},
+    sub_app::qiankun_entry,
+};
 
 use crate::{
     conversation::{Composer, Transcript},
@@ -25,6 +32,8 @@ pub const AGENT: &str = "chat";
 pub const TRANSCRIPT: &str = "chat:transcript:main";
 /// The slot for the latest answer's main figures.
 pub const SUMMARY: &str = "sales:summary:main";
+/// The slot for the latest answer's chart and orders.
+pub const EXPLORER: &str = "sales:explorer:main";
 /// The slot for the latest answer's table and method.
 pub const DETAILS: &str = "sales:details:main";
 
@@ -32,6 +41,7 @@ pub const DETAILS: &str = "sales:details:main";
 #[component]
 pub fn App() -> impl IntoView {
     let language = provide_agui().language();
+    components().register();
     view! {
         <Header />
         <main>
@@ -69,4 +79,15 @@ fn Icon(path: &'static str) -> impl IntoView {
 pub fn hydrate() {
     console_error_panic_hook::set_once();
     leptos::mount::hydrate_body(App);
+}
+
+/// Brings the gallery's slots to life. The rest of that page is static.
+#[cfg(feature = "hydrate")]
+#[wasm_bindgen::prelude::wasm_bindgen]
+pub fn gallery() {
+    console_error_panic_hook::set_once();
+    leptos::mount::hydrate_body(|| {
+        provide_agui();
+        leptos::html::header()
+    });
 }

@@ -3,7 +3,7 @@
 use agui_leptos::{AguiElement, use_agui};
 use leptos::prelude::*;
 
-use crate::{DETAILS, SUMMARY};
+use crate::{DETAILS, EXPLORER, SUMMARY};
 
 #[component]
 pub fn Report() -> impl IntoView {
@@ -12,11 +12,16 @@ pub fn Report() -> impl IntoView {
         "The main figures of the latest answer appear here.",
         "最新回答的关键数字会显示在这里。",
     );
+    let explorer = language.pick(
+        "Its trend and its orders appear here, for you to explore.",
+        "趋势图和订单会显示在这里，可以自行探索。",
+    );
     let details = language
         .pick("Its full table and its method appear here.", "完整的表格和计算方法会显示在这里。");
     view! {
         <section class="report" aria-label=language.pick("Report", "报告") tabindex="0">
             <Panel name=SUMMARY title=language.pick("Summary", "摘要") hint=summary />
+            <Panel name=EXPLORER title=language.pick("Explore", "探索") hint=explorer />
             <Panel name=DETAILS title=language.pick("Details", "明细") hint=details />
         </section>
     }

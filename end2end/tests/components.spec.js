@@ -203,7 +203,7 @@ test("a hundred thousand rows and points make a small page", async ({ page, stre
   await show(PANEL);
   await button(page, "size").click({ timeout: 60_000 });
   await button(page, "Last page").click();
-  await expect(page.locator(".agui-table td").last()).toHaveText("999");
+  await expect(page.locator(".agui-data-table td").last()).toHaveText("999");
   await page.getByRole("slider").press("End");
   await expect(page.getByRole("slider")).toHaveAttribute("aria-valuetext", "99999: size 81");
   expect(await page.locator("agui-slot *").count()).toBeLessThan(600);
@@ -243,7 +243,7 @@ test("a task that is told to skip a status stays as it was", async ({ page, stre
   const { errors } = await stream.push(update("task-card", { status: "completed" }));
   expect(errors[0].message).toContain("it can become `running` or `failed`");
   await stream.push(update("task-card", { description: "Still waiting" }));
-  await expect(page.locator(".agui-task")).toHaveText("ImportPendingStill waiting");
+  await expect(page.locator(".agui-task-card")).toHaveText("ImportPendingStill waiting");
 });
 
 test.describe("in Shanghai", () => {

@@ -1,6 +1,7 @@
 //! The product's server: its page, its agent and the gateway between them.
 
 mod analyst;
+mod gallery;
 mod sales;
 mod site;
 
@@ -10,7 +11,7 @@ use agui_gateway::{Config, Gateway};
 use clap::Parser;
 use leptos::config::get_configuration;
 
-use crate::analyst::Analyst;
+use crate::{analyst::Analyst, gallery::Gallery};
 
 /// Serves the product at LEPTOS_SITE_ADDR (127.0.0.1:3000), from LEPTOS_SITE_ROOT (target/site).
 #[derive(Parser)]
@@ -33,7 +34,10 @@ async fn main() -> anyhow::Result<()> {
 
     let options = get_configuration(None)?.leptos_options;
     let analyst = Analyst::new(Duration::from_millis(arguments.pace));
-    let gateway = Gateway::builder(arguments.gateway).agent(app::AGENT, analyst);
+    let gateway = Gateway::builder(arguments.gateway)
+        .components(app::components())
+        .agent(app::AGENT, analyst)
+        .agent(app::gallery::AGENT, Gallery);
     let gateway =
         arguments.outside_agent.iter().fold(gateway, |all, it| all.outside_agent(it)).open()?;
     let router = site::router(&options, &gateway).merge(gateway.router());

@@ -1,9 +1,10 @@
 //! The page and its files.
 
-use std::{env, fs, path::Path, sync::Arc, time::SystemTime};
+use std::{convert::Infallible, env, fs, path::Path, sync::Arc, time::SystemTime};
 
 use agui_gateway::{Gateway, with_page};
 use agui_view::Page;
+use app::Route;
 use axum::{
     Extension, Router,
     extract::{Request, State},
@@ -44,9 +45,14 @@ pub fn router(options: &LeptosOptions, gateway: &Gateway) -> Router {
         .nest_service(&format!("/{package}"), files)
         .layer(set(header::CACHE_CONTROL, "no-cache"))
         .layer(set(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"));
+    let page_at = |route: Route| {
+        get(page)
+            .layer::<_, Infallible>(from_fn_with_state(gateway.clone(), with_page))
+            .layer(Extension(route))
+    };
     Router::new()
-        .route("/", get(page))
-        .route_layer(from_fn_with_state(gateway.clone(), with_page))
+        .route("/", page_at(Route::Analyst))
+        .route("/gallery", page_at(Route::Gallery).layer(Extension(crate::gallery::opening())))
         .route_layer(CompressionLayer::new())
         .route("/new", get(new_conversation))
         .merge(code)
@@ -60,6 +66,7 @@ pub fn router(options: &LeptosOptions, gateway: &Gateway) -> Router {
 async fn page(
     State(Site { options, bundle }): State<Site>,
     Extension(page): Extension<Arc<Page>>,
+    Extension(route): Extension<Route>,
     request: Request,
 ) -> Response {
     let reload_port = env::var_os("LEPTOS_WATCH").map(|_| options.reload_port);
@@ -68,7 +75,7 @@ async fn page(
         expect_context::<ResponseOptions>().insert_header(header::CONTENT_SECURITY_POLICY, policy);
         provide_context(page.clone());
     };
-    let shell = move || app::shell(options.clone(), &bundle);
+    let shell = move || app::shell(options.clone(), &bundle, route);
     render_app_to_stream_in_order_with_context(context, shell)(request).await
 }
 
@@ -93,7 +100,8 @@ fn content_security_policy(page: &Page, reload_port: Option<u32>) -> HeaderValue
     let reload = reload_port.map(|port| format!(" ws://*:{port}")).unwrap_or_default();
     let policy = format!(
         "default-src 'none'; script-src 'nonce-{nonce}' 'wasm-unsafe-eval'; \
-         style-src 'nonce-{nonce}'; img-src 'self' data: {media}; connect-src 'self'{reload}; \
+         style-src 'nonce-{nonce}'; img-src 'self' data: {media}; media-src 'self' {media}; \
+         connect-src 'self'{reload}; \
          form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     );
     policy.try_into().expect("the gateway has checked the origins")

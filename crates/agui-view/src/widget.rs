@@ -289,6 +289,7 @@ impl Context<'_> {
             el("input").attr("type", "hidden").attr("name", name).attr("value", value)
         };
         el("form")
+            .attr("id", self.dom_id)
             .attr("method", "post")
             .attr("action", [&self.address.url, "/widget"].concat())
             .attr("novalidate", "")

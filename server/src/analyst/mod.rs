@@ -1,5 +1,6 @@
 //! A sales analyst that needs no model: it reads a question by rules, and computes the answer.
 
+mod explorer;
 mod findings;
 mod question;
 mod report;
@@ -7,12 +8,13 @@ mod words;
 
 use std::time::Duration;
 
-use agui_gateway::{Agent, AgentError, Prompt, Ui};
+use agui_gateway::{Agent, AgentError, DataQuery, Prompt, Rows, Ui, UserEvent};
 use app::{DETAILS, SUMMARY, TRANSCRIPT};
 use serde_json::json;
 use tokio::time::sleep;
 
 use self::{
+    explorer::Explorer,
     findings::Findings,
     question::{Plan, Problem, Reading, is_han},
     report::Report,
@@ -38,12 +40,20 @@ impl Agent for Analyst {
             ui.slot(TRANSCRIPT).text(report::ignored(words, &ignored));
         }
         match plan.and_then(|plan| self.investigate(&ui, plan)) {
-            Ok(findings) => self.present(&ui, Report { words, findings: &findings }).await,
+            Ok(findings) => self.present(&ui, Report { words, findings: &findings }).await?,
             Err(problem) => {
                 stream(&ui, TRANSCRIPT, report::help(words, problem), self.pace / 3).await
             }
         }
         Ok(())
+    }
+
+    async fn event(&self, ui: Ui, event: UserEvent) -> Result<(), AgentError> {
+        Explorer::shown_in(&ui)?.react(&ui, &self.orders, &event)
+    }
+
+    async fn data(&self, query: DataQuery) -> Result<Rows, AgentError> {
+        Ok(Explorer::from_reference(&query.reference)?.rows(&self.orders, &query))
     }
 }
 
@@ -68,15 +78,22 @@ impl Analyst {
         table
     }
 
-    async fn present(&self, ui: &Ui, report: Report<'_>) {
+    async fn present(&self, ui: &Ui, report: Report<'_>) -> Result<(), AgentError> {
         ui.slot(SUMMARY).clear();
         ui.slot(DETAILS).clear();
-        tokio::join!(
+        let explorer = Explorer::new(report.words, &report.findings.plan.query);
+        explorer.reserve(ui)?;
+        let (shown, ..) = tokio::join!(
+            async {
+                sleep(self.pace * 8).await;
+                explorer.show(ui, &self.orders)
+            },
             stream(ui, TRANSCRIPT, report.answer(), self.pace),
             stream(ui, SUMMARY, report.summary(), self.pace),
             // A table is skimmed rather than read.
             stream(ui, DETAILS, report.details(), self.pace / 3),
         );
+        shown
     }
 }
 

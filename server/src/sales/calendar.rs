@@ -1,8 +1,8 @@
-//! Months, and spans of them.
+//! Days, months, and spans of months.
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 /// A calendar month, written as `2026-03`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +26,16 @@ impl Month {
         Self(self.0 + months)
     }
 
+    pub fn days(self) -> impl Iterator<Item = Day> {
+        let is_leap = self.year() % 4 == 0 && (self.year() % 100 != 0 || self.year() % 400 == 0);
+        let count = match self.number() {
+            2 => 28 + u8::from(is_leap),
+            4 | 6 | 9 | 11 => 30,
+            _ => 31,
+        };
+        (1..=count).map(move |number| Day(self, number))
+    }
+
     /// The quarter (3) or year (12) that this month lies in.
     pub fn span(self, months: i32) -> Period {
         Period::starting(self.plus(-self.0.rem_euclid(months)), months)
@@ -44,8 +54,28 @@ impl Serialize for Month {
     }
 }
 
+impl<'de> Deserialize<'de> for Month {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let read = |(year, number): (&str, &str)| {
+            Some(Self::new(year.parse().ok()?, number.parse().ok()?))
+        };
+        text.split_once('-').and_then(read).ok_or_else(|| Error::custom("not a month"))
+    }
+}
+
+/// A day of a month, written as `2026-03-09`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Day(pub Month, pub u8);
+
+impl fmt::Display for Day {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-{:02}", self.0, self.1)
+    }
+}
+
 /// A run of months, with both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Period {
     pub from: Month,
     pub to: Month,
@@ -58,6 +88,10 @@ impl Period {
 
     pub fn months(self) -> i32 {
         self.to.0 - self.from.0 + 1
+    }
+
+    pub fn days(self) -> impl Iterator<Item = Day> {
+        (0..self.months()).flat_map(move |months| self.from.plus(months).days())
     }
 
     pub fn plus(self, months: i32) -> Self {

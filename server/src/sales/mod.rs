@@ -4,6 +4,6 @@ mod calendar;
 mod orders;
 mod query;
 
-pub use calendar::{Month, Period};
-pub use orders::{Dimension, Orders, Segment};
+pub use calendar::{Day, Month, Period};
+pub use orders::{Dimension, Order, Orders, Segment};
 pub use query::{Group, Grouping, Metric, Query, Table, Totals};

@@ -1,17 +1,17 @@
 //! Two years of generated orders. Put your own data here.
 
 use fastrand::Rng;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use self::Segment::*;
-use super::{Month, Period};
+use super::{Day, Month, Period};
 
 /// Orders in the first month, before its season is counted.
 const MONTHLY_ORDERS: f64 = 4_300.0;
 const SEASONS: [f64; 12] = [0.86, 0.8, 0.93, 0.96, 1.0, 1.02, 0.98, 1.0, 0.99, 1.05, 1.34, 1.46];
 
 /// A way to divide the orders.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Dimension {
     Region,
@@ -20,7 +20,7 @@ pub enum Dimension {
 }
 
 /// A region, a category or a channel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Segment {
     North,
     South,
@@ -65,6 +65,8 @@ impl Segment {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Order {
     pub month: Month,
+    /// The day of that month, from 1.
+    pub day: u8,
     /// One for each of [`Dimension::ALL`], in that order.
     pub segments: [Segment; 3],
     pub amount: u32,
@@ -72,7 +74,13 @@ pub struct Order {
     pub returned: bool,
 }
 
-/// The whole data set.
+impl Order {
+    pub fn date(&self) -> Day {
+        Day(self.month, self.day)
+    }
+}
+
+/// The whole data set, from the oldest order to the newest.
 pub struct Orders(pub(super) Vec<Order>);
 
 impl Orders {
@@ -91,6 +99,11 @@ impl Orders {
                 orders.extend((0..count).map(|_| order(&mut rng, month, segments)));
             }
         }
+        for order in &mut orders {
+            order.day = rng.u8(1..=order.month.days().count() as u8);
+        }
+        rng.shuffle(&mut orders);
+        orders.sort_by_key(Order::date);
         Self(orders)
     }
 }
@@ -154,7 +167,7 @@ fn order(rng: &mut Rng, month: Month, segments: [Segment; 3]) -> Order {
     let amount = usual_amount * (0.3 + 2.8 * rng.f64() * rng.f64());
     let cost = amount * (cost_share + fee) * (0.95 + 0.1 * rng.f64());
     let returned = rng.f64() < return_chance * if channel == Stores { 0.5 } else { 1.2 };
-    Order { month, segments, amount: amount as u32, cost: cost as u32, returned }
+    Order { month, day: 1, segments, amount: amount as u32, cost: cost as u32, returned }
 }
 
 #[cfg(test)]

@@ -2,24 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Dimension, Orders, Period, Segment, orders::Order};
+use super::{Dimension, Order, Orders, Period, Segment};
 
 /// Which orders to add up, and in what groups.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Query {
     pub metric: Metric,
     pub group_by: Grouping,
     #[serde(flatten)]
     pub period: Period,
     /// In each dimension that occurs here, an order must be in one of these segments.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub only: Vec<Segment>,
 }
 
 /// What to measure.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Metric {
     #[default]
@@ -32,7 +32,7 @@ pub enum Metric {
 }
 
 /// What the rows of a table stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Grouping {
     Month,
@@ -69,11 +69,16 @@ impl Orders {
     /// Runs a query over every order.
     pub fn query(&self, query: &Query) -> Table {
         let mut table = Table::default();
-        for order in self.0.iter().filter(|order| query.admits(order)) {
+        for order in self.matching(query) {
             table.rows.entry(query.group_of(order)).or_default().add(order);
             table.total.add(order);
         }
         table
+    }
+
+    /// The orders that a query is about.
+    pub fn matching(&self, query: &Query) -> impl Iterator<Item = &Order> {
+        self.0.iter().filter(|order| query.admits(order))
     }
 }
 
@@ -134,7 +139,7 @@ impl Metric {
 }
 
 impl Totals {
-    fn add(&mut self, order: &Order) {
+    pub fn add(&mut self, order: &Order) {
         self.orders += 1;
         self.returns += u32::from(order.returned);
         self.revenue += u64::from(order.amount);
@@ -152,7 +157,7 @@ mod tests {
         pub fn sample() -> Self {
             let order = |year, month, segments, dollars: u32, cost: u32, returned| {
                 let (amount, cost) = (dollars * 100, cost * 100);
-                Order { month: Month::new(year, month), segments, amount, cost, returned }
+                Order { month: Month::new(year, month), day: 9, segments, amount, cost, returned }
             };
             Self(vec![
                 order(2025, 2, [North, Home, Web], 200, 100, false),

@@ -73,7 +73,7 @@ impl ComponentHandle {
 
     /// Its props as they stand, if it is mounted. A later run can carry on from them.
     pub fn props(&self) -> Option<Value> {
-        match self.block.content()? {
+        match self.block.read().ok()?.pop()?.content {
             Content::Component(component) => Some(component.props),
             _ => None,
         }

@@ -218,13 +218,6 @@ impl SlotHandle {
         self.slot.as_ref().ok().and_then(audience).unwrap_or_default()
     }
 
-    /// What the block holds now.
-    pub(super) fn content(&self) -> Option<Content> {
-        let state = self.ui.stream.lock().ok()?;
-        let slot = state.ledger.slots().get(self.slot.as_ref().ok()?)?;
-        Some(slot.get(self.id.as_ref()?)?.content.clone())
-    }
-
     pub(super) fn place(&self, content: Content) -> Change {
         match &self.placement {
             Placement::Append => Change::Append(content),

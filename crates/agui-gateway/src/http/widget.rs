@@ -180,8 +180,10 @@ impl Run {
                 pressed.iter().flat_map(|it| widget.handle(it, Gesture::Press, cx)).collect()
             });
             self.settle(&mut view, &slot, user, &mut outcome);
-            view.act(&slot, &self.block, &mut |widget, _| {
+            view.act(&slot, &self.block, &mut |widget, cx| {
                 outcome.draft = widget.draft();
+                // Otherwise the user would find the page back at its top.
+                outcome.focus.get_or_insert_with(|| cx.dom_id.into());
                 Vec::new()
             });
         }

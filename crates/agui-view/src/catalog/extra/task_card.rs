@@ -92,7 +92,7 @@ impl Component for TaskCard {
                 controls = controls.child(button.text(cx.language().pick(english, chinese)));
             }
         }
-        part("div", "agui-tile agui-task")
+        part("div", "agui-tile agui-task-card")
             .attr("data-status", props.status().word())
             .child(head)
             .children(prose("p", "agui-aside", props.description.as_deref()))

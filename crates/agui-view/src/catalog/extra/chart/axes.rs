@@ -47,8 +47,13 @@ fn layout(data: &Data, rows: &[Row], widest: f64, width: f64) -> Element {
     let band = width / data.len() as f64;
     let names_all = data.shape == Shape::Bar && 2.0 * band >= (widest + GAP).min(64.0);
     let is_staggered = names_all && band < widest + GAP && data.len() > 1;
-    let room = if is_staggered { 2.0 * band - GAP } else { WIDEST_LABEL };
-    let mut stride = if names_all { 0.0 } else { ((widest + GAP) / width).max(0.06) };
+    let room = if is_staggered {
+        (2.0 * band - GAP).min(1.5 * band + OVERHANG - GAP)
+    } else {
+        WIDEST_LABEL
+    };
+    let pitch = widest + GAP + (widest / 2.0 - OVERHANG).max(0.0);
+    let mut stride = if names_all { 0.0 } else { (pitch / width).max(0.06) };
     let mut position = 0.0;
     if let Some((first, last)) = data.domain {
         let step = round_step(stride * (last - first));
@@ -57,19 +62,22 @@ fn layout(data: &Data, rows: &[Row], widest: f64, width: f64) -> Element {
     }
 
     let mut layout = el("svg").attr("height", if is_staggered { "36" } else { "22" });
-    let mut at = data.first_from(position);
+    let (mut at, mut taken) = (data.first_from(position), f64::NEG_INFINITY);
     while at < data.len() && layout.children.len() < 100 {
         position = data.positions[at];
-        let edge = 2.0 * (position.min(1.0 - position) * width + OVERHANG);
-        let (text, size) = fit(&data.text(rows, at), if names_all { room.min(edge) } else { room });
-        let next = if size <= edge || names_all {
-            let y = if is_staggered && at % 2 == 1 { "31" } else { "17" };
-            layout = layout.child(el("text").attr("x", offset(position)).attr("y", y).text(&text));
-            position + stride
-        } else {
-            position + if data.domain.is_some() { stride } else { 0.02 }
-        };
-        at = data.first_from(next).max(at + 1);
+        let (text, size) = fit(&data.text(rows, at), room);
+        // A label at either end moves in as far as it must.
+        let (middle, inset) = (position * width, size / 2.0 - OVERHANG);
+        let moved = middle.max(inset).min(width - inset);
+        if names_all || moved - size / 2.0 >= taken {
+            let label = el("text")
+                .attr("x", offset(position))
+                .attr("dx", ((moved - middle) as i32).to_string())
+                .attr("y", if is_staggered && at % 2 == 1 { "31" } else { "17" });
+            layout = layout.child(label.text(&text));
+            taken = moved + (size + GAP) / 2.0;
+        }
+        at = data.first_from(position + stride).max(at + 1);
     }
     layout
 }

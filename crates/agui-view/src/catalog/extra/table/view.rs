@@ -27,7 +27,7 @@ struct Shown<'a> {
 }
 
 pub fn skeleton(page_size: usize, name: Option<&str>) -> Element {
-    let mut skeleton = part("div", "agui-skeleton agui-table").attr("data-for", "data-table");
+    let mut skeleton = part("div", "agui-skeleton agui-data-table").attr("data-for", "data-table");
     // The rows, the headings and the foot are all as high.
     for _ in 0..page_size + 2 + usize::from(title(name).is_some()) {
         skeleton = skeleton.child(el("div"));
@@ -78,7 +78,7 @@ pub fn table(table: &DataTable, props: &Props, cx: &Cx<'_>) -> Element {
         sheet = sheet.child(part("div", "agui-gap"));
     }
     let window = part("div", "agui-window").child(sheet);
-    part("div", "agui-tile agui-table")
+    part("div", "agui-tile agui-data-table")
         .attr_if("aria-busy", table.loader.is_waiting.then_some("true"))
         .children(title(props.title.as_deref()))
         .child(window.children(table.loader.notice(page.rows.is_empty(), cx)))
