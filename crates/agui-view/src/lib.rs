@@ -22,16 +22,4 @@ pub use settings::{Language, MediaPolicy, Settings};
 pub use slot::SlotView;
 
 /// The style sheet for everything that the views render.
-pub const STYLE: &str = concat!(
-    include_str!("../style/theme.css"),
-    include_str!("../style/blocks.css"),
-    include_str!("../style/catalog.css"),
-    include_str!("../style/components.css"),
-    include_str!("../style/chart.css"),
-    include_str!("../style/table.css"),
-    include_str!("../style/form.css"),
-    include_str!("../style/markdown.css"),
-    include_str!("../style/syntax.css"),
-    include_str!("../style/a2ui.css"),
-    include_str!("../style/a2ui-weights.css"),
-);
+pub const STYLE: &str = include_str!(concat!(env!("OUT_DIR"), "/style.css"));

@@ -1,0 +1,36 @@
+//! Joins the style sheets, without their comments and layout. Every page downloads them.
+
+use std::{env, error::Error, fs, path::Path};
+
+/// In the order of the cascade.
+const SHEETS: &str =
+    "theme blocks catalog components chart table form markdown syntax a2ui a2ui-weights";
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut style = String::new();
+    for sheet in SHEETS.split(' ') {
+        let path = format!("style/{sheet}.css");
+        println!("cargo::rerun-if-changed={path}");
+        compact(&fs::read_to_string(path)?, &mut style);
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("style.css"), style)?)
+}
+
+/// Relies on Prettier's formatting, in which strings have double quotes.
+fn compact(mut css: &str, out: &mut String) {
+    while let Some(next) = css.chars().next() {
+        if let Some(comment) = css.strip_prefix("/*") {
+            css = comment.split_once("*/").map_or("", |(_, rest)| rest);
+        } else if next.is_ascii_whitespace() {
+            css = css.trim_ascii_start();
+            if !out.ends_with(['{', '}', ';', ':', ',', '(', ' ']) && !css.starts_with(['{', ')']) {
+                out.push(' ');
+            }
+        } else {
+            let string = css.strip_prefix('"').and_then(|inside| inside.find('"'));
+            let (kept, rest) = css.split_at(string.map_or(next.len_utf8(), |length| length + 2));
+            out.push_str(kept);
+            css = rest;
+        }
+    }
+}
