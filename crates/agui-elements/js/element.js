@@ -23,3 +23,36 @@ export function defineElement(tag, attribute, changed) {
     },
   );
 }
+
+/** @type {{ show(element: Element, place: object): void, leaving(node: Node): void } | undefined} */
+let appHost;
+
+/** @param {Node} node */
+export const leaving = (node) => appHost?.leaving(node);
+
+/**
+ * Stands in for the host of MCP Apps, and fetches that when the page first shows an app.
+ *
+ * @param {(element: Element) => { url: string } | undefined} locate
+ */
+export function appRenderer(locate) {
+  /** @param {HTMLElement} element */
+  async function show(element) {
+    if (!element.isConnected || element.dataset.component !== "mcp-app") return;
+    const place = locate(element);
+    if (!place) {
+      // The server has rendered it, and its slot has no connection yet.
+      const slot = element.closest(".agui-blocks")?.parentElement;
+      return slot?.addEventListener("agui-state", () => show(element), { once: true });
+    }
+    if (appHost) return appHost.show(element, place);
+    const { href } = new URL(`${place.url}/mcp/host.js`, document.baseURI);
+    appHost = await import(/* webpackIgnore: true */ /* @vite-ignore */ href).catch((error) => {
+      element.replaceChildren();
+      element.toggleAttribute("data-missing", true);
+      throw error;
+    });
+    await show(element);
+  }
+  return { mount: show, update: show, unmount: leaving };
+}

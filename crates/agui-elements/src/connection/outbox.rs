@@ -17,6 +17,9 @@ use crate::{element, js};
 /// No further attempt starts this long after the user acted.
 const PATIENCE: Millis = 30_000;
 const ATTEMPT_TIMEOUT: u32 = 20_000;
+/// An app's request may wait a minute for a tool.
+const APP_TIMEOUT: u32 = 90_000;
+const APP_ROUTE: &str = "/mcp/call";
 const FIRST_DELAY: Millis = 250;
 const LONGEST_DELAY: Millis = 4_000;
 
@@ -61,6 +64,12 @@ impl Connection {
         ]);
         let connection = self.clone();
         Box::pin(async move { connection.deliver("/data", &body.to_string().into(), 0).await })
+    }
+
+    /// Passes on what an MCP App asks, and gives the gateway's answer.
+    pub(crate) fn call_app(&self, body: JsValue) -> Reply {
+        let connection = self.clone();
+        Box::pin(async move { connection.deliver(APP_ROUTE, &body, 0).await })
     }
 
     fn queue(&self, mut body: Result<JsValue, Fault>, is_prompt: bool) -> Reply {
@@ -110,7 +119,8 @@ impl Connection {
         let credentials = &self.0.credentials;
         let token = if renew { credentials.fresh().await } else { credentials.latest().await }?;
         let url = [&self.address().url, route].concat();
-        let signal = AbortSignal::timeout_with_u32(ATTEMPT_TIMEOUT);
+        let timeout = if route == APP_ROUTE { APP_TIMEOUT } else { ATTEMPT_TIMEOUT };
+        let signal = AbortSignal::timeout_with_u32(timeout);
         let response = http::post(&url, token.as_deref(), body, &signal).await?;
         Ok(http::text(&response).await.unwrap_or_default())
     }

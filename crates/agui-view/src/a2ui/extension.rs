@@ -22,7 +22,9 @@ impl Draw<'_, '_> {
         let (part, name) = (self.part.name, self.word("name")?);
         let Some(kind) = built_in(name) else {
             self.part.instance = None;
-            return Some(self.cx.component(name, &self.values.props(self.component), &part.text()));
+            let place = self.cx.component(name, &self.values.props(self.component), &part.text());
+            // The gateway finds an app's grant by this id.
+            return Some(place.attr("data-part", &*self.part.id));
         };
         if !self.keeps_values {
             let props = self.values.props(self.component);

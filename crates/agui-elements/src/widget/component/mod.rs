@@ -1,5 +1,7 @@
 //! `<agui-component>`: the place of a component that the page has registered.
 
+pub mod app;
+
 use agui_protocol::component_name;
 use js_sys::{Array, Function, JSON, Map, Set, TypeError, WeakMap};
 use wasm_bindgen::{JsCast, JsValue};
@@ -10,7 +12,7 @@ use crate::js::{self, Outcome};
 
 thread_local! {
     /// Each name's `{mount, update, unmount}`.
-    static RENDERERS: Map = Map::new();
+    static RENDERERS: Map = Map::new().set(&app::COMPONENT.into(), &app::renderer());
     /// The elements that are in the page.
     static PLACES: Set = Set::new(&JsValue::UNDEFINED);
     /// The `{renderer, props}` that each element has mounted.
