@@ -10,6 +10,7 @@ const POLICY = [
   `style-src 'nonce-${NONCE}'`,
   "connect-src http://127.0.0.1:* ws://127.0.0.1:*",
   "img-src data:",
+  "frame-src http://127.0.0.1:*/agui/mcp/sandbox",
 ].join("; ");
 
 /** Serves plain HTML pages under a strict CSP, from an origin that is not the gateway's. */

@@ -7,6 +7,7 @@ use std::{io::IsTerminal, net::SocketAddr, process::ExitCode};
 
 use agui_agents::AgentFlags;
 use agui_gateway::{Config, Gateway};
+use agui_mcp::Mcp;
 use anyhow::{Result, ensure};
 use clap::Parser;
 
@@ -24,6 +25,8 @@ enum Command {
         #[command(flatten)]
         agents: AgentFlags,
         #[command(flatten)]
+        mcp: Mcp,
+        #[command(flatten)]
         forms: forms::FormFlags,
     },
 }
@@ -33,8 +36,8 @@ async fn main() -> ExitCode {
     let log = std::io::stderr;
     tracing_subscriber::fmt().with_writer(log).with_ansi(log().is_terminal()).init();
     let outcome = match Command::parse() {
-        Command::Serve { listen, config, agents, forms } => {
-            serve(listen, config, &agents, forms).await
+        Command::Serve { listen, config, agents, mcp, forms } => {
+            serve(listen, config, &agents, mcp, forms).await
         }
     };
     outcome.map_or_else(
@@ -50,12 +53,13 @@ async fn serve(
     address: SocketAddr,
     config: Config,
     agents: &AgentFlags,
+    mcp: Mcp,
     forms: forms::FormFlags,
 ) -> Result<()> {
     ensure!(
         config.secret.as_ref().is_some_and(|secret| !secret.trim().is_empty()),
         "agents need a secret to push with; set one, as in `export AGUI_TOKEN=$(openssl rand -hex 16)`"
     );
-    let gateway = agents.add_to(forms.add_to(Gateway::builder(config))?)?.open()?;
+    let gateway = agents.add_to(forms.add_to(Gateway::builder(config).mcp(mcp))?)?.open()?;
     Ok(agui_gateway::serve(address, gateway.router().merge(assets::router())).await?)
 }

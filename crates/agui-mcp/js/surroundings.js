@@ -1,18 +1,6 @@
 // The theme, language and width at an app's place in the page.
 
-/** Each colour that MCP Apps names, and where the page has it. */
-const COLORS = {
-  "--color-text-primary": "currentcolor",
-  "--color-text-secondary": "var(--agui-muted)",
-  "--color-text-info": "var(--agui-accent)",
-  "--color-text-danger": "var(--agui-danger)",
-  "--color-text-success": "var(--agui-success)",
-  "--color-text-warning": "var(--agui-warning)",
-  "--color-background-primary": "var(--agui-surface)",
-  "--color-background-secondary": "var(--agui-subtle)",
-  "--color-border-primary": "var(--agui-border)",
-  "--color-ring-primary": "var(--agui-accent)",
-};
+import { COLORS, variables } from "./variables.js";
 
 export class Surroundings {
   #root;
@@ -26,9 +14,9 @@ export class Surroundings {
   constructor(root, changed) {
     this.#root = root;
     // A transition reports a new colour whatever has caused it: a class, a media query or a sheet.
-    this.#probes = Object.entries(COLORS).map(([name, color]) => {
+    this.#probes = COLORS.map((name) => {
       const probe = root.appendChild(document.createElement("i"));
-      probe.style.cssText = `display: block; color: ${color}; transition: color 1ms`;
+      probe.style.cssText = `display: block; color: var(--agui-${name}, currentcolor); transition: color 1ms`;
       return { name, style: getComputedStyle(probe) };
     });
     root.addEventListener("transitionend", changed);
@@ -51,17 +39,11 @@ export class Surroundings {
 
   read() {
     const style = getComputedStyle(this.#root.host);
-    const variables = {
-      ...Object.fromEntries(this.#probes.map(({ name, style }) => [name, style.color])),
-      "--font-sans": style.fontFamily,
-      "--font-mono": style.getPropertyValue("--agui-font-mono"),
-      "--font-text-md-size": style.fontSize,
-      "--border-radius-md": style.getPropertyValue("--agui-radius"),
-    };
+    const colors = Object.fromEntries(this.#probes.map(({ name, style }) => [name, style.color]));
     return {
       // Not every page with a dark theme sets `color-scheme`, but each has light text.
       theme: isLight(style.color) ? "dark" : "light",
-      styles: { variables },
+      styles: { variables: variables(colors, style) },
       locale: this.locale,
       timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
       deviceCapabilities: {

@@ -7,6 +7,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, Node, Text};
 
 use super::{control, edit_text, parse};
+use crate::widget::component::app;
 
 /// Gives `dom` the content of `wanted`, keeping the nodes that fit.
 pub fn morph(dom: &Element, wanted: &Markup) {
@@ -25,11 +26,13 @@ fn morph_children(parent: &Node, wanted: &Node) {
     while let Some(live) = next {
         next = live.next_sibling();
         let Some(model) = next_wanted else {
+            app::leaving(&live);
             let _ = parent.remove_child(&live);
             continue;
         };
         next_wanted = model.next_sibling();
         if !morph_node(&live, &model) {
+            app::leaving(&live);
             let _ = parent.replace_child(&model, &live);
         }
     }

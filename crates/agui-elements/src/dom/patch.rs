@@ -12,6 +12,7 @@ use super::{
     pair::{is_alike, pair},
     parse, utf16_length,
 };
+use crate::widget::component::app;
 
 /// The DOM is not what the old tree says, and the new tree does not hold enough to rebuild it.
 pub struct Altered;
@@ -114,6 +115,7 @@ fn remove_unpaired(parent: &Element, doms: &[web_sys::Node], pairs: &[Option<usi
     let mut stays = vec![false; doms.len()];
     pairs.iter().flatten().for_each(|from| stays[*from] = true);
     for (dom, _) in doms.iter().zip(stays).filter(|(_, stays)| !stays) {
+        app::leaving(dom);
         let _ = parent.remove_child(dom);
     }
 }

@@ -16,6 +16,9 @@ const PROTOCOL_VERSION: &str = "2026-01-26";
 const VIEW_STATE_BYTES: usize = 64 << 10;
 /// Without this, a link to `#part` would lead to the relay's address.
 const OWN_BASE: &str = r#"<base href="about:srcdoc">"#;
+/// Chromium ends the frames' process when one uses WebRTC against `Connection-Allowlist`. With this,
+/// an app that only looks for WebRTC finds none. It is no barrier, since a nested frame has it again.
+const NO_WEBRTC: &str = "<script>delete RTCPeerConnection; delete webkitRTCPeerConnection</script>";
 
 struct Document {
     html: String,
@@ -24,7 +27,7 @@ struct Document {
 }
 
 pub(super) async fn open(app: &App<'_>, request: &AppRequest) -> Result<Value, Error> {
-    let Document { mut html, declared, has_border } = match app.maker() {
+    let Document { html, declared, has_border } = match app.maker() {
         Some(server) => read(server, app.props.resource_uri.as_deref().unwrap_or_default()).await?,
         None => given(app),
     };
@@ -33,9 +36,7 @@ pub(super) async fn open(app: &App<'_>, request: &AppRequest) -> Result<Value, E
         let (app, declared) = (app.props.resource_uri.as_deref(), json!(declared));
         tracing::info!(app, %declared, granted = %json!(granted), "an app asks for the network");
     }
-    if granted.base_uri_domains.is_empty() {
-        html.insert_str(0, OWN_BASE);
-    }
+    let base = if granted.base_uri_domains.is_empty() { OWN_BASE } else { "" };
 
     let mut greeting = json!({
         "protocolVersion": PROTOCOL_VERSION,
@@ -67,7 +68,7 @@ pub(super) async fn open(app: &App<'_>, request: &AppRequest) -> Result<Value, E
     Ok(json!({
         "app": app.fingerprint(),
         "frame": app.sandbox.address(&granted),
-        "html": html,
+        "html": ([base, NO_WEBRTC, &html].concat()),
         "hasBorder": has_border,
         "limits": { "messageBytes": MESSAGE_BYTES, "messageRate": MESSAGE_RATE },
         "greeting": greeting,

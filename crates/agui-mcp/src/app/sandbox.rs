@@ -18,9 +18,10 @@ use super::network::{Declared, Source};
 const FOLDER: &str = "/agui/mcp/";
 const RELAY: &str = "sandbox";
 const RELAY_SCRIPT: &str = include_str!("../../js/relay.js");
-const PAGE_SCRIPTS: [(&str, &str); 3] = [
+const PAGE_SCRIPTS: [(&str, &str); 4] = [
     ("host.js", include_str!("../../js/host.js")),
     ("frame.js", include_str!("../../js/frame.js")),
+    ("variables.js", include_str!("../../js/variables.js")),
     ("surroundings.js", include_str!("../../js/surroundings.js")),
 ];
 

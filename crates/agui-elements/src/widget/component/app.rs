@@ -4,7 +4,6 @@ use js_sys::Function;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, Node};
 
-
 use crate::{element, js, widget::gestures::block_of};
 
 /// The catalog's name for an app.
@@ -19,11 +18,14 @@ extern "C" {
 }
 
 pub fn renderer() -> JsValue {
-    app_renderer(&js::function(|element, _| Ok(locate(element.unchecked_ref()).unwrap_or_default())))
+    app_renderer(&js::function(
+        |element, _| Ok(locate(element.unchecked_ref()).unwrap_or_default()),
+    ))
 }
 
 fn locate(component: &Element) -> Option<JsValue> {
-    let (mount, block) = (element::mount_around(component)?, block_of(&component.parent_element()?)?);
+    let (mount, block) =
+        (element::mount_around(component)?, block_of(&component.parent_element()?)?);
     let (connection, address) = (mount.connection.clone(), mount.connection.address());
     let post = js::function(move |body, _| {
         let reply = connection.call_app(body);
