@@ -1,6 +1,7 @@
 // What tests of forms share.
 
-import { NONCE, connector, edit, expect, loader } from "./fixtures.js";
+import { edit, expect } from "./fixtures.js";
+import { openRendered as openSlot } from "./rendered.js";
 
 export const SLOT = "user:profile:form";
 export const FORM = `<agui-form slot-name="${SLOT}"></agui-form>`;
@@ -28,25 +29,8 @@ export async function expectError(page, label, message = /./) {
   await expect(field(page, label)).toBeFocused();
 }
 
-/** Opens a page whose server renders the slot, and passes posts on with the viewer's token. */
-export async function openRendered({ page, host, gateway, stream }, { lang = "en" } = {}) {
-  const authorization = `Bearer ${stream.token}`;
-  await page.route(`${host.origin}/agui/widget`, async (route) => {
-    const headers = { ...(await route.request().allHeaders()), authorization };
-    const url = `${gateway.url}/widget`;
-    await route.fulfill({ response: await route.fetch({ url, headers, maxRedirects: 0 }) });
-  });
-  const path = `/streams/${stream.id}/html?${new URLSearchParams({ slot: SLOT, lang })}`;
-  const render = async () => (await gateway.request(path, { headers: { authorization } })).text();
-  const body = [
-    `<link rel="stylesheet" nonce="${NONCE}" href="${gateway.url}/elements.css">`,
-    `<main><h1>Profile</h1><agui-form slot-name="${SLOT}">`,
-    // Awaited anew for each request.
-    { then: (resolve) => resolve(render()) },
-    `</agui-form></main>${loader(gateway.url)}${connector(stream.options)}`,
-  ];
-  await page.goto(host.page(body, { lang }), { waitUntil: "domcontentloaded" });
-}
+export const openRendered = (fixtures, options) =>
+  openSlot(fixtures, SLOT, { tag: "agui-form", attribute: "slot-name", ...options });
 
 export const hydrated = (page) =>
   expect(page.locator("agui-form")).toHaveAttribute("data-state", "live");
