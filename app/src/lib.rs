@@ -36,6 +36,8 @@ pub const SUMMARY: &str = "sales:summary:main";
 pub const EXPLORER: &str = "sales:explorer:main";
 /// The slot for the latest answer's table and method.
 pub const DETAILS: &str = "sales:details:main";
+/// The slot for the reports that the user has approved.
+pub const SAVED: &str = "sales:saved:main";
 
 /// The page's body.
 #[component]

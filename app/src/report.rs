@@ -3,7 +3,7 @@
 use agui_leptos::{AguiElement, use_agui};
 use leptos::prelude::*;
 
-use crate::{DETAILS, EXPLORER, SUMMARY};
+use crate::{DETAILS, EXPLORER, SAVED, SUMMARY};
 
 #[component]
 pub fn Report() -> impl IntoView {
@@ -18,11 +18,13 @@ pub fn Report() -> impl IntoView {
     );
     let details = language
         .pick("Its full table and its method appear here.", "完整的表格和计算方法会显示在这里。");
+    let saved = language.pick("Ask for “a report” to set one up.", "输入“生成报告”即可创建。");
     view! {
         <section class="report" aria-label=language.pick("Report", "报告") tabindex="0">
             <Panel name=SUMMARY title=language.pick("Summary", "摘要") hint=summary />
             <Panel name=EXPLORER title=language.pick("Explore", "探索") hint=explorer />
             <Panel name=DETAILS title=language.pick("Details", "明细") hint=details />
+            <Panel name=SAVED title=language.pick("Saved reports", "已保存的报告") hint=saved />
         </section>
     }
 }

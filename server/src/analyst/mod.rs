@@ -1,5 +1,6 @@
 //! A sales analyst that needs no model: it reads a question by rules, and computes the answer.
 
+mod commission;
 mod explorer;
 mod findings;
 mod question;
@@ -36,6 +37,9 @@ impl Agent for Analyst {
     async fn run(&self, ui: Ui, prompt: Prompt) -> Result<(), AgentError> {
         let Reading { language, plan, ignored } = question::read(&prompt.text, &prompt.earlier);
         let words = Words(language);
+        if commission::is_wanted(&prompt.text) {
+            return self.commission(&ui, words, prompt.earlier.len()).await;
+        }
         if !ignored.is_empty() {
             ui.slot(TRANSCRIPT).text(report::ignored(words, &ignored));
         }
@@ -49,6 +53,9 @@ impl Agent for Analyst {
     }
 
     async fn event(&self, ui: Ui, event: UserEvent) -> Result<(), AgentError> {
+        if commission::is_answer(&event) {
+            return self.resume(&ui, &event).await;
+        }
         Explorer::shown_in(&ui)?.react(&ui, &self.orders, &event)
     }
 
