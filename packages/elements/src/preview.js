@@ -33,7 +33,8 @@ export function preview(registry, given) {
   let prepared;
 
   const get = async (/** @type {string} */ path, headers = {}) => {
-    const response = await page.fetch(url + path, { headers, signal });
+    const credentials = token ? "same-origin" : "include";
+    const response = await page.fetch(url + path, { headers, credentials, signal });
     if (!response.ok) throw response;
     return response.text();
   };
@@ -56,7 +57,10 @@ export function preview(registry, given) {
   const wants = (/** @type {Element} */ element) => {
     const place = placeOf(registry, element);
     const isOurs = place && !place.isRouted && (place.stream ?? expected[0]?.stream) === stream;
-    return isOurs && element.isConnected && !element.querySelector(FROM_SERVER) ? place.name : "";
+    // Only the runtime can hold content to a schema that the page has declared.
+    const isChecked = Reflect.get(element, "schema") || element.hasAttribute("schema");
+    const isEmpty = element.isConnected && !element.querySelector(FROM_SERVER);
+    return isOurs && isEmpty && !isChecked ? place.name : "";
   };
 
   const show = async (/** @type {Element} */ element) => {

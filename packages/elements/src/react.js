@@ -6,6 +6,7 @@ import {
   forwardRef,
   useEffect,
   useImperativeHandle,
+  useLayoutEffect,
   useMemo,
   useRef,
   useState,
@@ -15,6 +16,9 @@ import { CONNECTING, FORM_EVENTS, SLOT_EVENTS, follow, identify, inputs } from "
 
 /** @import { Emit, Handle } from "@agui/elements" */
 /** @import * as Types from "./types/react" */
+
+/** A slot must have its `schema` before it shows. On a server, React 18 warns of layout effects. */
+const useEarlyEffect = typeof document === "undefined" ? useEffect : useLayoutEffect;
 
 /** @type {typeof Types.AGUISlot} */
 export const AGUISlot = wrap("agui-slot", SLOT_EVENTS);
@@ -105,7 +109,7 @@ function wrap(tag, events) {
  */
 function useProperty(element, name, value) {
   // An object literal is a new object at each render, and setting it again would undo typing.
-  useEffect(() => {
+  useEarlyEffect(() => {
     if (value !== undefined) element.current[name] = value;
   }, [JSON.stringify(value)]);
 }

@@ -17,7 +17,7 @@ import { CONNECTING, FORM_EVENTS, SLOT_EVENTS, follow, identify, inputs } from "
 /** @import * as Types from "./types/vue" */
 
 /** @type {typeof Types.AGUISlot} */
-export const AGUISlot = wrap("agui-slot", SLOT_EVENTS, []);
+export const AGUISlot = wrap("agui-slot", SLOT_EVENTS, ["schema"]);
 
 /** @type {typeof Types.AGUIForm} */
 export const AGUIForm = wrap("agui-form", FORM_EVENTS, ["schema", "value", "errors"]);

@@ -6,6 +6,8 @@ interface Shared {
   stream?: string;
   /** The gateway's HTML for the slot, on a page that a server renders. It replaces the children. */
   html?: string;
+  /** A JSON Schema for what the slot accepts, or for a form that has no slot. */
+  schema?: object;
   onUpdate?(detail: Details["agui-update"]): void;
   onState?(detail: Details["agui-state"]): void;
   onAction?(detail: Details["agui-action"]): void;
@@ -22,8 +24,6 @@ export const AGUIForm: DefineComponent<
     slotName?: string;
     /** Its name as a field of a form around it. */
     name?: string;
-    /** A JSON Schema, for a form that has no stream. */
-    schema?: object;
     value?: unknown;
     /** Messages to show, each under the JSON pointer of its field. */
     errors?: Record<string, string>;
