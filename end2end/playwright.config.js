@@ -1,5 +1,5 @@
 import { defineConfig } from "@playwright/test";
-import { chromium } from "./support/locations.js";
+import { chromium, firefox } from "./support/locations.js";
 
 export default defineConfig({
   testDir: "tests",
@@ -9,11 +9,23 @@ export default defineConfig({
   reporter: "list",
   timeout: 60_000,
   expect: { timeout: 15_000 },
-  use: {
-    locale: "en-US",
-    launchOptions: {
-      executablePath: chromium,
-      args: ["--disable-gpu", "--disable-quic"],
+  use: { locale: "en-US" },
+  projects: [
+    {
+      name: "chromium",
+      use: {
+        launchOptions: { executablePath: chromium, args: ["--disable-gpu", "--disable-quic"] },
+      },
     },
-  },
+    // This channel drives a stock Firefox through WebDriver BiDi. CI fails without one.
+    (firefox || process.env.CI) && {
+      name: "firefox",
+      grep: /@core/,
+      use: {
+        browserName: "firefox",
+        channel: "moz-firefox",
+        launchOptions: { executablePath: firefox },
+      },
+    },
+  ].filter(Boolean),
 });

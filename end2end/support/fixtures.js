@@ -1,6 +1,7 @@
 // The `test` that every browser test uses.
 
 import { test as base, expect } from "@playwright/test";
+import { skipColorScheme } from "./firefox.js";
 import { Gateway } from "./gateway.js";
 import { Host, connector, loader } from "./host.js";
 import { serverBin, siteRoot } from "./locations.js";
@@ -16,6 +17,14 @@ export const test = base.extend({
   gatewayOptions: [{ args: [] }, { option: true }],
   /** More environment variables for the product. */
   productEnv: [{}, { option: true }],
+
+  browser: [
+    async ({ browser, browserName }, use) => {
+      if (browserName === "firefox") skipColorScheme(browser);
+      await use(browser);
+    },
+    { scope: "worker" },
+  ],
 
   /** Fails the test on any problem that `problems.expect(/pattern/)` has not named. */
   problems: [

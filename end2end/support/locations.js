@@ -10,8 +10,11 @@ export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const aguiBin = env.AGUI_BIN ?? join(root, "target/debug/agui");
 export const serverBin = env.AGUI_SERVER_BIN ?? join(root, "target/debug/server");
 export const siteRoot = env.LEPTOS_SITE_ROOT ?? join(root, "target/site");
-export const chromium =
-  env.CHROMIUM ??
-  env.PATH.split(delimiter)
-    .map((folder) => join(folder, "chromium"))
+export const chromium = env.CHROMIUM ?? onPath("chromium");
+export const firefox = env.FIREFOX ?? onPath("firefox-esr") ?? onPath("firefox");
+
+function onPath(name) {
+  return env.PATH.split(delimiter)
+    .map((folder) => join(folder, name))
     .find(existsSync);
+}

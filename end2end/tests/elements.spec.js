@@ -39,7 +39,7 @@ const watchMutations = (page) =>
     });
   });
 
-test.describe("blocks", () => {
+test.describe("blocks", { tag: "@core" }, () => {
   for (const transport of ["websocket", "sse"]) {
     test(`every op changes the page, over ${transport}`, async ({ page, show, stream }) => {
       await show(slot("<i>Nothing yet</i>"), { connect: { transport } });
@@ -287,7 +287,7 @@ test.describe("elements", () => {
   });
 });
 
-test.describe("server-rendered HTML", () => {
+test.describe("server-rendered HTML", { tag: "@core" }, () => {
   /** Opens a page that has the runtime, and gives the function that connects it. */
   async function open({ page, host, stream }, html) {
     await page.goto(host.page(slot(html) + loader(stream.gateway.url)));
@@ -356,7 +356,7 @@ test.describe("server-rendered HTML", () => {
   }
 });
 
-test.describe("forms", () => {
+test.describe("forms", { tag: "@core" }, () => {
   const promptBox = `<form data-agui-input method="post">
     <input type="hidden" name="type" value="prompt"><input type="hidden" name="key" value="once">
     <textarea name="text"></textarea><button>Send</button></form>`;
