@@ -172,8 +172,14 @@ for (const { name, kind, start, approve } of AGENTS) {
 
 const test = base.extend({
   model: ({}, use) => new ScriptedModel().serve(use),
-  gatewayOptions: ({ model }, use) =>
-    use({ args: ["chat", "notes"].flatMap((it) => ["--agent", `${it}=openai:${model.url}#tiny`]) }),
+  gatewayOptions: async ({ model }, use) => {
+    const before = process.env;
+    process.env = { ...before, OPENAI_API_KEY: "for-openai-only", AGUI_KEY_NOTES: "for-notes" };
+    await use({
+      args: ["chat", "notes"].flatMap((it) => ["--agent", `${it}=openai:${model.url}#tiny`]),
+    });
+    process.env = before;
+  },
 });
 
 test("two agents on one page each have their own run and Stop", async ({ page, show, model }) => {
@@ -192,6 +198,7 @@ test("two agents on one page each have their own run and Stop", async ({ page, s
   await expect(page.locator("#notes .agui-markdown")).toHaveText("Noting it down");
   expect(model.requests[1].messages.slice(1)).toEqual([{ role: "user", content: "Note" }]);
   expect(model.requests[1].model).toBe("tiny");
+  expect(model.requests.map((it) => it.authorization)).toEqual(["Bearer none", "Bearer for-notes"]);
 });
 
 test("a model's surface grows while it is generated, and its button answers", async ({

@@ -8,10 +8,13 @@ use std::{
 };
 
 use agui_gateway::{AgentError, Prompt, Ui, UserEvent};
-use agui_protocol::{Code, Fault, Id, RunStatus, SlotName, push::Payload};
+use agui_protocol::{Code, Content, Fault, Id, RunStatus, SlotName, push::Payload};
 use reqwest::Response;
 use serde_json::{Value, json};
-use tokio::{sync::OwnedMutexGuard, time::timeout};
+use tokio::{
+    sync::OwnedMutexGuard,
+    time::{Instant, timeout_at},
+};
 
 use crate::{
     conversation::{Asked, Conversation, Mount, Step},
@@ -146,7 +149,7 @@ impl Session {
             Cause::Event(event) => match self.answer(&event.block_id, &event.data) {
                 Some(0) => News::Answers,
                 Some(_) => return None,
-                None if self.is_question(&event) => return None,
+                None if self.is_stale_answer(&event) => return None,
                 None => News::Action(event),
             },
         };
@@ -161,17 +164,20 @@ impl Session {
         mut response: Response,
         translator: &mut impl Translator,
     ) -> Result<(), Failure> {
-        let mut decoder = Decoder::default();
+        let (mut decoder, mut deadline) = (Decoder::default(), None);
         loop {
-            let piece = if translator.is_over() {
-                timeout(LINGER, response.chunk()).await.ok().and_then(Result::ok).flatten()
-            } else {
-                upstream.in_time(response.chunk()).await??
+            deadline = translator.is_over().then(|| deadline.unwrap_or(Instant::now() + LINGER));
+            let piece = match deadline {
+                Some(end) => {
+                    timeout_at(end, response.chunk()).await.ok().and_then(Result::ok).flatten()
+                }
+                None => upstream.in_time(response.chunk()).await??,
             };
             let Some(piece) = piece else { return Ok(()) };
-            let fed = decoder.feed(&piece, |data| translator.handle(&mut self.conversation, data));
-            self.flush()?;
-            fed?;
+            decoder.feed(&piece, |data| {
+                translator.handle(&mut self.conversation, data)?;
+                Ok(self.flush()?)
+            })?;
         }
     }
 
@@ -200,9 +206,14 @@ impl Session {
         }
     }
 
-    fn is_question(&self, event: &UserEvent) -> bool {
+    /// Whether an event answers what this adapter once asked, or a form. A tool's form may hold
+    /// secrets, so only a tool's approval goes to the model once nothing waits for it.
+    fn is_stale_answer(&self, event: &UserEvent) -> bool {
         let block = self.ui.slot(event.slot.as_str()).block(&event.block_id).read();
-        block.is_ok_and(|block| block.iter().any(|block| block.content.asks()))
+        block.unwrap_or_default().iter().any(|block| match block.content {
+            Content::Question(_) => block.id.starts_with(&*block.by),
+            _ => block.content.asks(),
+        })
     }
 }
 

@@ -7,6 +7,7 @@ mod task;
 use std::time::{Duration, Instant};
 
 use agui_gateway::{Ui, UserEvent};
+use agui_protocol::{Code, push::Payload};
 use reqwest::header::CONTENT_TYPE;
 use serde_json::{Value, json};
 use tokio::time::sleep;
@@ -33,7 +34,6 @@ struct Follower<'a> {
     session: &'a mut Session,
     card: Card,
     task: Task,
-    has_ended: bool,
 }
 
 pub(crate) async fn converse(
@@ -55,11 +55,7 @@ pub(crate) async fn converse(
     session.flush()?;
     let card = Card::fetch(upstream).await?;
     let task = Task::load(session, &card.name);
-    let mut follower = Follower { upstream, session, card, task, has_ended: false };
-    let outcome = follower.follow(is_retry).await;
-    // A write can be the first to learn of a Stop.
-    follower.has_ended = !matches!(outcome, Err(Failure::Refused(_)));
-    outcome
+    Follower { upstream, session, card, task }.follow(is_retry).await
 }
 
 fn message(ui: &Ui, part: Value, more: &Value) -> Value {
@@ -154,7 +150,8 @@ impl Follower<'_> {
 impl Drop for Follower<'_> {
     fn drop(&mut self) {
         // When the gateway itself goes down, the task goes on, and a retry rejoins it.
-        let is_stopped = !self.has_ended && self.session.ui.kept().is_ok();
+        let refusal = self.session.ui.send(Payload::Alive).err();
+        let is_stopped = refusal.is_some_and(|fault| fault.code == Code::RunEnded);
         let Some(id) = self.task.active().filter(|_| is_stopped) else { return };
         self.task.cancel(self.session);
         let (request, upstream) =

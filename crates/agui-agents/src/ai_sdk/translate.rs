@@ -57,14 +57,16 @@ impl Translator for Answer {
                 let title = chunk["title"].as_str().or(chunk["filename"].as_str()).unwrap_or(url);
                 let block = self.sources.get_or_insert_with(|| conversation.new_id());
                 conversation.source(block, title, url);
-                conversation.push(chunk);
+                conversation.push(part_of(&chunk));
             }
             "file" => {
                 let (url, media_type) = (string(&chunk, "url")?, string(&chunk, "mediaType")?);
                 let block = conversation.file(url, media_type, chunk["filename"].as_str());
-                conversation.push_item(Item::shown(chunk, Some(block)));
+                conversation.push_item(Item::shown(part_of(&chunk), Some(block)));
             }
-            "reasoning-file" | "custom" | "steering-message" => drop(conversation.push(chunk)),
+            "reasoning-file" | "custom" | "steering-message" => {
+                _ = conversation.push(part_of(&chunk));
+            }
             _ if kind.starts_with("tool-") => tools::handle(conversation, self.head, kind, &chunk)?,
             _ if kind.starts_with("data-") => {
                 self.data(conversation, &kind["data-".len()..], &chunk)
@@ -190,13 +192,21 @@ impl Answer {
         } else {
             conversation.share(name, &chunk["data"]);
         }
-        let item = Item::shown(chunk.clone(), block);
+        let item = Item::shown(part_of(chunk), block);
         match earlier {
             Some(index) => *conversation.edit(index) = item,
             None if is_transient => {}
             None => drop(conversation.push_item(item)),
         }
     }
+}
+
+/// A chunk that is a whole part, less any stray field that would pass for a tool call's.
+fn part_of(chunk: &Value) -> Value {
+    let mut part = json!({});
+    copy(chunk, &mut part, &["type", "id", "data", "kind", "parts", "providerMetadata"]);
+    copy(chunk, &mut part, &["sourceId", "url", "title", "mediaType", "filename"]);
+    part
 }
 
 pub(super) fn string<'a>(chunk: &'a Value, field: &str) -> Result<&'a str, Failure> {

@@ -160,6 +160,7 @@ impl Reply {
                 Tool { name: name.clone(), status: ToolStatus::Pending, args: None, result: None },
             )
         });
+        let id = if id.is_empty() { conversation.new_id().to_string() } else { id };
         self.calls.push(Call { id, name, block, ..Call::default() });
         Ok(self.calls.len() - 1)
     }

@@ -275,3 +275,11 @@ async fn a_call_of_render_a2ui_shows_as_it_streams_and_gets_its_verdict() {
     let verdict = server.body(1).await["messages"][2]["content"].to_string();
     assert!(verdict.contains("Error") && verdict.contains("/components/b"), "{verdict}");
 }
+
+#[tokio::test]
+async fn a_finished_run_ends_though_its_server_keeps_the_connection() {
+    let (server, mut chat) = start().await;
+    let live = server.live();
+    live.events([say("m", "Done"), finished(Value::Null)]);
+    assert_eq!(chat.ask("Go").await, Completed);
+}

@@ -118,3 +118,16 @@ async fn an_answer_that_hit_the_token_limit_is_not_complete() {
     assert_eq!(chat.retry().await, Failed);
     assert_eq!(server.body(1).await["messages"], server.body(2).await["messages"]);
 }
+
+#[tokio::test]
+async fn a_stray_field_does_not_make_a_part_a_call() {
+    let stray =
+        json!({ "type": "data-x", "data": 1, "state": "approval-requested", "approval": 5 });
+    let (server, mut chat) = answered([stray]).await;
+    assert!(chat.questions().is_empty());
+    chat.ask("More").await;
+    assert_eq!(
+        server.body(1).await["messages"][1]["parts"],
+        json!([{ "type": "data-x", "data": 1 }])
+    );
+}

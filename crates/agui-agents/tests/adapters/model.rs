@@ -1,4 +1,5 @@
 use agui_agents::Model;
+use agui_gateway::Ui;
 use agui_protocol::{RunStatus::*, ToolStatus};
 use serde_json::{Value, json};
 
@@ -229,4 +230,37 @@ async fn anthropic_gets_its_signed_reasoning_back_with_a_tools_result() {
     );
     assert_eq!(post.body["messages"][2]["content"][0]["content"], "Sunny in 杭州");
     assert!(!chat.log.contains("signed"));
+}
+
+#[tokio::test]
+async fn a_tools_approval_that_outlives_a_restart_reaches_the_model() {
+    let server = Server::start().await;
+    let model = || {
+        openai(&server).tool("book", "Books.", async |ui: Ui, _: Place| {
+            Ok(ui.approve("Book it?").await?.into())
+        })
+    };
+    let mut chat = Chat::new(model()).await;
+    reply(&server, [call(0, "book", r#"{"city":"Oslo"}"#)]);
+    chat.prompt("Book").await;
+    chat.until(|chat| !chat.questions().is_empty()).await;
+    chat.restart(model()).await;
+    chat.end().await;
+    say(&server, "I will try again.");
+    assert_eq!(chat.answer(json!({ "approved": true })).await, Completed);
+    assert!(last_told(&server, 1).await.contains("approved"));
+}
+
+#[tokio::test]
+async fn a_surface_that_calls_a_function_of_the_agents_does_not_run_the_model() {
+    let server = Server::start().await;
+    let mut chat = Chat::new(openai(&server)).await;
+    let function = json!({ "@call": "price", "args": {} });
+    let surface = json!({ "surfaceId": "s", "components": [{ "id": "root", "component": "Text", "text": function }] });
+    let messages = json!({ "messages": [{ "version": "1.0", "createSurface": surface }] });
+    reply(&server, [call(0, "render_a2ui", &messages.to_string())]);
+    say(&server, "There.");
+    chat.ask("Show").await;
+    chat.act("s", "callAgentFunction", json!({ "key": "k", "callFunction": function })).await;
+    assert_eq!((chat.end().await, server.posts()), (Completed, 2));
 }

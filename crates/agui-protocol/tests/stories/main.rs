@@ -10,6 +10,7 @@ mod components;
 mod depends;
 mod garbage;
 mod harness;
+mod kept;
 mod limits;
 mod order;
 mod reader;
