@@ -8,6 +8,7 @@ mod site;
 use std::time::Duration;
 
 use agui_gateway::{Config, Gateway};
+use agui_mcp::Mcp;
 use clap::Parser;
 use leptos::config::get_configuration;
 
@@ -18,6 +19,8 @@ use crate::{analyst::Analyst, gallery::Gallery};
 struct Arguments {
     #[command(flatten)]
     gateway: Config,
+    #[command(flatten)]
+    mcp: Mcp,
     /// The analyst's pause after each word, in milliseconds
     #[arg(long, env = "ANALYST_PACE", value_name = "MS", default_value_t = 60)]
     pace: u64,
@@ -36,6 +39,7 @@ async fn main() -> anyhow::Result<()> {
     let analyst = Analyst::new(Duration::from_millis(arguments.pace));
     let gateway = Gateway::builder(arguments.gateway)
         .components(app::components())
+        .mcp(arguments.mcp)
         .agent(app::AGENT, analyst)
         .agent(app::gallery::AGENT, Gallery);
     let gateway =

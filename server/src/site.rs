@@ -24,6 +24,8 @@ struct Site {
     options: LeptosOptions,
     /// The path of the app's script and wasm, less their extensions.
     bundle: String,
+    /// The policy's directive for the sandbox of MCP Apps, which is empty while they are off.
+    frames: String,
 }
 
 pub fn router(options: &LeptosOptions, gateway: &Gateway) -> Router {
@@ -33,6 +35,7 @@ pub fn router(options: &LeptosOptions, gateway: &Gateway) -> Router {
         None => (String::new(), "no-cache"),
     };
     let bundle = format!("/{package}/{}{suffix}", options.output_name);
+    let frames = gateway.frame_source().map(|it| format!("; frame-src {it}")).unwrap_or_default();
     let files = ServeDir::new(root.join(&**package)).precompressed_br().precompressed_gzip();
     let files = Router::new().fallback_service(files).layer(set(header::CACHE_CONTROL, caching));
     // Portals on any origin may load this code. What it may read is up to `--allow-origin`.
@@ -60,18 +63,18 @@ pub fn router(options: &LeptosOptions, gateway: &Gateway) -> Router {
         .layer(set(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         // Not `no-referrer`: a form posted without JavaScript needs its `Origin` and `Referer`.
         .layer(set(header::REFERRER_POLICY, "same-origin"))
-        .with_state(Site { options: options.clone(), bundle })
+        .with_state(Site { options: options.clone(), bundle, frames })
 }
 
 async fn page(
-    State(Site { options, bundle }): State<Site>,
+    State(Site { options, bundle, frames }): State<Site>,
     Extension(page): Extension<Arc<Page>>,
     Extension(route): Extension<Route>,
     request: Request,
 ) -> Response {
     let reload_port = env::var_os("LEPTOS_WATCH").map(|_| options.reload_port);
     let context = move || {
-        let policy = content_security_policy(&page, reload_port);
+        let policy = content_security_policy(&page, &frames, reload_port);
         expect_context::<ResponseOptions>().insert_header(header::CONTENT_SECURITY_POLICY, policy);
         provide_context(page.clone());
     };
@@ -94,7 +97,7 @@ async fn new_conversation() -> Redirect {
 }
 
 /// Only scripts and styles with this response's nonce apply, whatever gets into the page.
-fn content_security_policy(page: &Page, reload_port: Option<u32>) -> HeaderValue {
+fn content_security_policy(page: &Page, frames: &str, reload_port: Option<u32>) -> HeaderValue {
     let nonce = use_nonce().expect("leptos_axum gives each response a nonce");
     let media = page.settings.media.origins.join(" ");
     let reload = reload_port.map(|port| format!(" ws://*:{port}")).unwrap_or_default();
@@ -102,7 +105,7 @@ fn content_security_policy(page: &Page, reload_port: Option<u32>) -> HeaderValue
         "default-src 'none'; script-src 'nonce-{nonce}' 'wasm-unsafe-eval'; \
          style-src 'nonce-{nonce}'; img-src 'self' data: {media}; media-src 'self' {media}; \
          connect-src 'self'{reload}; \
-         form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+         form-action 'self'; base-uri 'none'; frame-ancestors 'none'{frames}"
     );
     policy.try_into().expect("the gateway has checked the origins")
 }
