@@ -24,8 +24,11 @@ impl Timestamp {
         let rest = &mut &*text;
         let (year, month, day) = (take(rest, "", 4)?, take(rest, "-", 2)?, take(rest, "-", 2)?);
         let days = days_before(year, month) + day - 1;
-        let hour = take(rest, "T", 2).or_else(|| take(rest, " ", 2)).unwrap_or(0);
-        let (minute, second) = (take(rest, ":", 2).unwrap_or(0), take(rest, ":", 2).unwrap_or(0));
+        let (hour, minute) = match ["T", "t", " "].iter().find_map(|mark| take(rest, mark, 2)) {
+            Some(hour) => (hour, take(rest, ":", 2)?),
+            None => (0, 0),
+        };
+        let second = take(rest, ":", 2).unwrap_or(0);
         let mut millis = 0;
         if let Some(fraction) = rest.strip_prefix('.') {
             *rest = fraction;
@@ -34,9 +37,10 @@ impl Timestamp {
         }
         let offset = match *rest {
             "" => None,
-            "Z" => Some(0),
+            "Z" | "z" => Some(0),
             zone => {
-                let hours = take(rest, "+", 2).or_else(|| take(rest, "-", 2))?;
+                let hours =
+                    take(rest, "+", 2).or_else(|| take(rest, "-", 2)).filter(|it| *it < 24)?;
                 let minutes =
                     take(rest, ":", 2).or_else(|| take(rest, "", 2)).filter(|_| rest.is_empty())?;
                 Some((hours * 60 + minutes) as i32 * if zone.starts_with('-') { -1 } else { 1 })

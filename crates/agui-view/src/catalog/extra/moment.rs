@@ -1,5 +1,7 @@
 //! Dates and times in ISO 8601.
 
+use agui_protocol::a2ui::Timestamp;
+
 /// A date, perhaps with a time, as the clock on the wall shows it.
 #[derive(Clone, Copy)]
 pub struct Moment {
@@ -15,62 +17,14 @@ pub const DAY: i64 = 86_400;
 impl Moment {
     /// Reads `2026-03-09`, perhaps followed by `T14:30`, by seconds and by `Z` or `+08:00`.
     pub fn read(text: &str) -> Option<Self> {
-        let mut rest = text.as_bytes();
-        let year = field(&mut rest, b"", 4, 9999)?;
-        let (month, day) = (field(&mut rest, b"-", 2, 12)?, field(&mut rest, b"-", 2, 31)?);
-        let days = first_of(year, month) + day - 1;
-        if month == 0 || day == 0 || days >= first_of(year, month + 1) {
-            return None;
-        }
-        let (has_time, mut seconds) = (!rest.is_empty(), 0);
-        if has_time {
-            seconds = field(&mut rest, b"Tt ", 2, 23)? * 3600 + field(&mut rest, b":", 2, 59)? * 60;
-            seconds += field(&mut rest, b":", 2, 60).unwrap_or(0);
-        }
-        if let [b'.', fraction @ ..] = rest {
-            rest = &fraction[fraction.iter().take_while(|byte| byte.is_ascii_digit()).count()..];
-        }
-        let offset = match *rest {
-            [] => None,
-            [b'Z' | b'z'] => Some(0),
-            [sign, _, _, _, _, _] => {
-                let minutes = field(&mut rest, b"+-", 2, 23)? * 60 + field(&mut rest, b":", 2, 59)?;
-                Some(if sign == b'-' { -minutes } else { minutes })
-            }
-            _ => return None,
-        };
-        Some(Self { wall: i64::from(days) * DAY + i64::from(seconds), has_time, offset })
+        let Timestamp { clock, offset } = Timestamp::parse(text)?;
+        Some(Self { wall: clock.div_euclid(1000), has_time: text.contains(':'), offset })
     }
 
     /// Seconds since 1970, taking a time with no offset as UTC.
     pub fn instant(self) -> i64 {
         self.wall - i64::from(self.offset.unwrap_or(0)) * 60
     }
-}
-
-/// Takes one of the `marks`, if there are any, and a number of `width` digits up to `most`.
-fn field(rest: &mut &[u8], marks: &[u8], width: usize, most: i32) -> Option<i32> {
-    let marked = match *rest {
-        all if marks.is_empty() => all,
-        [mark, after @ ..] if marks.contains(mark) => after,
-        _ => return None,
-    };
-    let (digits, after) = marked.split_at_checked(width)?;
-    let mut number = 0;
-    for digit in digits {
-        number = number * 10 + char::from(*digit).to_digit(10)? as i32;
-    }
-    (number <= most).then(|| {
-        *rest = after;
-        number
-    })
-}
-
-/// Days from the start of 1970 to the first of a month, where 13 is the next January.
-fn first_of(year: i32, month: i32) -> i32 {
-    // Counted from March, a leap day is the last of its year.
-    let (year, month) = if month < 3 { (year - 1, month + 9) } else { (year, month - 3) };
-    year * 365 + year / 4 - year / 100 + year / 400 + (month * 153 + 2) / 5 - 719_468
 }
 
 #[cfg(test)]
