@@ -80,7 +80,7 @@ impl SlotHandle {
     /// # Errors
     /// If there is none, or it is not a `T`.
     pub fn answer<T: DeserializeOwned>(&self) -> Result<T, Fault> {
-        match &self.content() {
+        match &self.read()?.pop().map(|block| block.content) {
             Some(Content::Form(form)) if let Some(answer) = &form.answer => parse(answer),
             _ => Err(Code::NotFound.because("no answer is there; name a form that has one")),
         }
