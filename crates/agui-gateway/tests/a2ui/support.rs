@@ -44,6 +44,7 @@ impl Stream {
             clean_html: Box::new(|_| Err("no HTML here".into())),
             check_component: Box::new(judge),
             patterns: PATTERNS,
+            slot_checks: Default::default(),
         };
         Self { ledger: Ledger::new("s".into(), 1, Arc::new(rules)), producer: Producer::default() }
     }
