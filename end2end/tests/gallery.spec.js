@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto";
 import AxeBuilder from "@axe-core/playwright";
 import { expect, test } from "../support/fixtures.js";
+import { holdWasm } from "../support/page.js";
 
 const SECRET = randomUUID();
 
@@ -18,8 +19,7 @@ test.use({ productEnv: { ANALYST_PACE: "5", AGUI_TOKEN: SECRET } });
 
 test("the gallery has every built-in component, and hydrates them", async ({ page, product }) => {
   await page.goto(product.origin);
-  const { promise: released, resolve: release } = Promise.withResolvers();
-  await page.route("**/*.wasm", (route) => released.then(() => route.continue()));
+  const release = await holdWasm(page);
   await page.getByRole("link", { name: "Gallery" }).click({ noWaitAfter: true });
   await expect(page.locator("section").last().locator(".agui-block")).toBeAttached();
   const headers = { authorization: `Bearer ${SECRET}` };

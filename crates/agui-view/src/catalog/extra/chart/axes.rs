@@ -18,7 +18,7 @@ use crate::{
 const WIDTHS: [f64; 4] = [200.0, 290.0, 440.0, 660.0];
 /// Pixels between two labels, and that one may stand out from the chart.
 const GAP: f64 = 10.0;
-const OVERHANG: f64 = 24.0;
+const OVERHANG: f64 = 18.0;
 const WIDEST_LABEL: f64 = 170.0;
 
 pub fn values(data: &Data, format: Option<&Format>, cx: &Cx<'_>) -> Element {
