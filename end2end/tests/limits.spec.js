@@ -14,7 +14,8 @@ const SLOT = "chat:summary:main";
 const PLAIN = { format: "text/plain" };
 
 // The rest keep their defaults. These would take long to reach.
-const LIMITS = "stream-bytes=20000000,streams-per-owner=3,viewers=3,push-rate=2,input-rate=2";
+const LIMITS =
+  "stream-bytes=20000000,streams-per-owner=3,viewers=3,push-rate=2,input-rate=2,data-rate=2";
 test.use({ gatewayOptions: { args: ["--limits", LIMITS] } });
 
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
@@ -33,15 +34,17 @@ const send =
   ({ gateway, id }) =>
     post(gateway, path, JSON.stringify({ stream: id, ...fields() }));
 
-/** Repeats a request until it is refused. */
-const repeat = (ask) => async (stream) => {
-  const held = [];
-  while (held.length < 1_000) {
-    held.push(...(await Promise.all(times(4, () => ask(stream)))));
-    const refusal = held.find((response) => !response.ok);
-    if (refusal) return refusal;
-  }
-};
+/** Repeats a request until its answer is no longer the `usual` one. */
+const repeat =
+  (ask, usual = 200) =>
+  async (stream) => {
+    const held = [];
+    while (held.length < 1_000) {
+      held.push(...(await Promise.all(times(4, () => ask(stream)))));
+      const refusal = held.find(({ status }) => status !== usual);
+      if (refusal) return refusal;
+    }
+  };
 
 /** Sends a body of no declared length, which goes on until it is answered. */
 async function endless({ gateway, id }) {
@@ -89,6 +92,15 @@ const CASES = [
   [429, "3 connections", repeat(({ gateway, id }) => call(gateway, `/watch?stream=${id}`))],
   [429, "2 pushes a second", repeat(push(() => [text(1)]))],
   [429, "2 inputs a second", repeat(send("/input", () => ({ type: "stop" })))],
+  [
+    429,
+    "2 requests for rows",
+    repeat(
+      send("/data", () => ({ slot: SLOT, blockId: "b", query: {} })),
+      400,
+    ),
+  ],
+  [413, "64 ids", push(() => [text(1, { dependsOn: times(65, String) })])],
   [413, "3 streams", repeat(({ gateway }) => post(gateway, "/streams", '{"owner":"ada"}'))],
 ];
 

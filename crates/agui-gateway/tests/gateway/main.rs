@@ -5,6 +5,7 @@ mod backpressure;
 mod harness;
 mod origins;
 mod push;
+mod rows;
 mod runs;
 mod storage;
 mod viewer;

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use agui_gateway::Gateway;
-use futures_util::{SinkExt, StreamExt};
+use futures_util::{SinkExt, StreamExt, stream};
 use serde_json::json;
 use tokio_tungstenite::tungstenite::Message;
 
@@ -69,6 +69,24 @@ async fn a_message_past_the_limit_ends_its_socket_by_name() {
 }
 
 #[tokio::test]
+async fn a_flood_of_messages_ends_its_socket_by_name() {
+    let server = Server::new().await;
+    let stream = server.create().await;
+    let mut flooding = socket(&server, &[]).await.unwrap();
+    let handshake = json!({ "type": "handshake", "stream": stream.id, "token": stream.token });
+    flooding.send(Message::text(handshake.to_string())).await.unwrap();
+    let (mut sink, answers) = flooding.split();
+    let flood = async {
+        let mut acks = stream::repeat(Message::text(r#"{"type":"ack"}"#)).take(4_000).map(Ok);
+        _ = sink.send_all(&mut acks).await;
+    };
+    let texts =
+        answers.filter_map(async |message| Some(message.ok()?.into_text().ok()?.to_string()));
+    let ((), heard) = tokio::join!(flood, texts.collect::<String>());
+    assert!(heard.contains("over the limit of 200 messages a second"), "{heard}");
+}
+
+#[tokio::test]
 async fn a_plain_client_resumes_by_last_event_id_also_after_a_restart() {
     let server = Server::new().await;
     let stream = server.create().await;
@@ -89,7 +107,6 @@ async fn a_plain_client_resumes_by_last_event_id_also_after_a_restart() {
 }
 
 #[tokio::test]
-#[ignore = "waits for 45 real seconds"]
 async fn a_socket_is_pinged_and_is_dropped_after_45_seconds_with_no_pong() {
     let server = Server::new().await;
     let (stream, started) = (server.create().await, Instant::now());
