@@ -5,6 +5,7 @@ export default defineConfig({
   testDir: "tests",
   outputDir: "../target/end2end",
   fullyParallel: true,
+  workers: "100%",
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   timeout: 60_000,
