@@ -8,7 +8,7 @@ import { examples } from "../support/docs.js";
 import { NONCE, append, end, expect, loader, test } from "../support/fixtures.js";
 import { FORM, SLOT, answer, expectError, field, form, hydrated } from "../support/forms.js";
 import { object, openRendered, submit } from "../support/forms.js";
-import { pushAndPaint } from "../support/page.js";
+import { listenToAnnouncements, pushAndPaint } from "../support/page.js";
 
 const TEXT = { type: "string" };
 const PERSON = object(
@@ -194,6 +194,19 @@ test("a keystroke in a long form changes its own control only", async ({ page, s
   expect(await page.evaluate(() => [...window.changed])).toEqual(["#/f400"]);
   await field(page, "f400").fill("x");
   await expectError(page, "f400", "Enter at least 2 characters.");
+});
+
+test("a new form is announced by its title, and its values never", async ({
+  page,
+  show,
+  stream,
+}) => {
+  const announcements = await listenToAnnouncements(page);
+  await show(FORM);
+  await stream.push(form(PERSON, { initial: { name: "Lin" } }));
+  await expect.poll(announcements).toEqual(["A form to fill in"]);
+  await stream.push(form({ ...PERSON, title: "Profile" }));
+  await expect.poll(announcements).toEqual(["A form to fill in", "Profile"]);
 });
 
 for (const colorScheme of ["light", "dark"]) {

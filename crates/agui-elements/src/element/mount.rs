@@ -160,10 +160,6 @@ impl Mount {
         if !self.is_listening.replace(true) {
             widget::listen(&self.element);
         }
-        for Typed { block, name, value, checked } in self.typed.take() {
-            let input = Gesture::Input { value: &value, checked };
-            self.act(&block, &mut |widget, cx| widget.handle(&name, input, cx));
-        }
         widget::perform(self, effects)
     }
 
@@ -200,7 +196,11 @@ impl Mount {
             origins.is_none_or(|origins| *origins == shown.view.settings().media.origins)
                 && shown.root.parent_element().as_ref() == Some(&self.element)
         });
-        let changed = usable.and_then(|shown| shown.update(slot)).unwrap_or_else(|| {
+        let updated = usable.and_then(|shown| {
+            replay(self.typed.take(), &mut shown.view, slot);
+            shown.update(slot)
+        });
+        let changed = updated.unwrap_or_else(|| {
             *shown = Some(self.draw_afresh(slot, origins.cloned().unwrap_or_default()));
             true
         });
@@ -211,8 +211,10 @@ impl Mount {
     fn draw_afresh(&self, slot: &Slot, origins: Vec<String>) -> Shown {
         let mut view =
             self.view(Settings { language: self.language, media: MediaPolicy { origins } });
-        let (tree, root) = (view.render(slot), content::ensure_root(&self.element));
-        self.typed.replace(widget::typed(&root));
+        let root = content::ensure_root(&self.element);
+        view.render(slot);
+        replay(widget::typed(&root), &mut view, slot);
+        let tree = view.render(slot);
         if let Node::Element(tree) = &tree {
             selection::preserve(&root, &mut || dom::morph(&root, tree));
         }
@@ -245,6 +247,15 @@ impl Shown {
         });
         self.tree = tree;
         patched.map(|()| true)
+    }
+}
+
+/// Tells widgets what was entered before they are drawn, or the drawing would remove a control
+/// that only those entries call for, and the focus with it.
+fn replay(typed: Vec<Typed>, view: &mut SlotView, slot: &Slot) {
+    for Typed { block, name, value, checked } in typed {
+        let input = Gesture::Input { value: &value, checked };
+        view.act(slot, &block, &mut |widget, cx| widget.handle(&name, input, cx));
     }
 }
 

@@ -33,6 +33,7 @@ pub fn news(client: &Client, frame: &Frame) -> Option<(SlotName, Id)> {
     };
     let is_worth_saying = match &block.content {
         Content::Tool(_) | Content::Question(_) | Content::Notice(_) => true,
+        Content::Form(_) => state.is_open(),
         content => content.text().is_some() && !state.is_open(),
     };
     (is_worth_saying && frame.meta.seq? > client.welcome()?.head)

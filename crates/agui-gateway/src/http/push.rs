@@ -33,7 +33,9 @@ pub(super) async fn push(
     let key = header(&request, IDEMPOTENCY_KEY)?.map(str::to_owned);
     let body = read_body(body, limits.push_bytes).await?;
 
-    let (is_small, target) = (body.len() <= INLINE_BYTES, stream.clone());
+    // A small schema can take long to compile.
+    let has_schema = || body.windows(7).any(|part| part.eq_ignore_ascii_case(b"+schema"));
+    let (is_small, target) = (body.len() <= INLINE_BYTES && !has_schema(), stream.clone());
     let apply = move |hub: &Hub| {
         let mut lines = push::parse(&body, &hub.rules.limits)?;
         for line in &mut lines {

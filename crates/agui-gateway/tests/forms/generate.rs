@@ -79,7 +79,7 @@ impl Kind {
             Self::Choices => {
                 json!({"type": "array", "uniqueItems": true, "items": {"enum": TEXTS}})
             }
-            Self::Anything => json!({}),
+            Self::Anything => json!({"description": "Any JSON."}),
             Self::List(item) => json!({"type": "array", "items": item.part(rng, defs)}),
             Self::Map(item) => {
                 json!({"type": "object", "additionalProperties": item.part(rng, defs)})

@@ -6,8 +6,8 @@ use serde_json::Value;
 use super::{
     custom::component_of,
     edits::Edits,
-    env::{Env, SCRIPTED, count, get, items, list, members, object, only, set, take, text},
-    field::{Field, Role, Shape, code, escape},
+    env::{Env, SCRIPTED, get, items, list, members, object, only, set, take, text},
+    field::{Field, Role, Shape, escape},
     flat::{Flat, consequences, weight},
 };
 
@@ -32,7 +32,7 @@ pub struct Builder<'a> {
 
 impl Field {
     /// The start of a field inside this one.
-    fn child(&self, step: &str, label: String) -> Self {
+    pub fn child(&self, step: &str, label: String) -> Self {
         let Self { secret, read_only, .. } = *self;
         let name = [&self.name, "/", step].concat();
         Self { name, label, required: true, secret, read_only, ..Self::default() }
@@ -47,7 +47,7 @@ impl Builder<'_> {
         self.field(start, flat, given)
     }
 
-    fn field(&mut self, mut field: Field, mut flat: Flat, given: Option<&Value>) -> Field {
+    pub fn field(&mut self, mut field: Field, mut flat: Flat, given: Option<&Value>) -> Field {
         let schema = &flat.schema;
         let is_property = matches!(field.role, Role::Property(_));
         if let Some(title) = text(schema, "title").filter(|_| is_property || field.name == "#") {
@@ -155,14 +155,16 @@ impl Builder<'_> {
         }
     }
 
-    fn control(&mut self, field: &mut Field, flat: &Flat) {
+    pub fn control(&mut self, field: &mut Field, flat: &Flat) {
         match field.shape {
             Shape::Fixed => field.given = Some(field.options.pop().unwrap_or_default().0),
             // Consent is the user's to give.
             Shape::Check if !field.options.is_empty() && (field.is_default || !self.is_answer) => {
                 field.given = None;
             }
-            Shape::Json => field.secret |= mentions_secret(&flat.schema, self.env, 0),
+            Shape::Json => {
+                field.secret |= mentions_secret(&flat.schema, Some(self.env.root), self.env)
+            }
             _ => {}
         }
         field.shown = field.given.as_ref().map(|it| field.show(it, self.env)).unwrap_or_default();
@@ -282,72 +284,10 @@ impl Builder<'_> {
             }
         }
     }
-
-    fn rows(&mut self, field: &mut Field, flat: &Flat) {
-        let (schema, env) = (&flat.schema, self.env);
-        let whole = field.given.clone().unwrap_or_default();
-        let (prefix, rest) = match (field.shape, get(schema, "items")) {
-            (Shape::Map, _) => (&[][..], map_values(schema).unwrap_or(&Value::Null)),
-            (Shape::Fold, _) => (&[][..], schema),
-            (_, Value::Array(prefix)) => (&prefix[..], get(schema, "additionalItems")),
-            (_, rest) => (list(schema, "prefixItems"), rest),
-        };
-        let given: Vec<_> = match field.shape {
-            Shape::Map => members(&whole),
-            Shape::List => items(&whole).iter().map(|item| ("", item)).collect(),
-            _ => Vec::from_iter((whole.is_object() && !field.is_default).then_some(("", &whole))),
-        };
-        let mut rest_flat = Flat::of(rest, env);
-        let recurs = rest_flat.followed.iter().any(|reference| self.trail.contains(reference));
-        let least = count(schema, "minItems");
-        let is_offered = field.required && !field.nullable && !recurs && field.given.is_none();
-        let offered = least.filter(|_| is_offered).unwrap_or(0).min(20);
-
-        field.fixed_rows = prefix.len();
-        field.max_rows = match field.shape {
-            Shape::Fold => 1,
-            _ if !rest.is_object() && !prefix.is_empty() || *rest == false => prefix.len(),
-            _ => count(schema, "maxItems").or(count(schema, "maxProperties")).unwrap_or(usize::MAX),
-        };
-        field.shown = row_ids(&Vec::from_iter(0..given.len().max(prefix.len()).max(offered)));
-        self.edits.apply(field, self.focused);
-        let ids = parse_row_ids(field.text());
-        if ids.len() > 5000 {
-            (field.shape, field.typed) = (Shape::Json, None);
-            return self.control(field, flat);
-        }
-        if field.shape == Shape::Fold {
-            take(&mut rest_flat.schema, "default");
-        }
-
-        for (at, id) in ids.into_iter().enumerate() {
-            let part = prefix.get(at).map_or_else(|| rest_flat.clone(), |it| Flat::of(it, env));
-            env.spend(weight(&part.schema));
-            let title = text(&part.schema, "title");
-            let label = match title {
-                Some(title) if at < prefix.len() || field.shape == Shape::Fold => title.into(),
-                _ => [title.unwrap_or(&field.label), " ", &(at + 1).to_string()].concat(),
-            };
-            let mut row = field.child(&id.to_string(), label);
-            row.required = at >= prefix.len() || least.is_none_or(|least| at < least);
-            let (key, given) = given.get(id).copied().unzip();
-            if field.shape == Shape::Map {
-                let mut keys = Flat::of(get(schema, "propertyNames"), env);
-                keys.schema = key_schema(keys.schema);
-                let key = key.map(Value::from);
-                let key = self.field(row.child("key", env.say("key", "")), keys, key.as_ref());
-                let value = self.field(row.child("value", env.say("value", "")), part, given);
-                (row.shape, row.children) = (Shape::Entry, vec![key, value]);
-            } else {
-                row = self.field(row, part, given);
-            }
-            field.children.push(row);
-        }
-    }
 }
 
 /// The schema of the members that an object does not name, if one schema covers them.
-fn map_values(schema: &Value) -> Option<&Value> {
+pub fn map_values(schema: &Value) -> Option<&Value> {
     match (&members(get(schema, "patternProperties"))[..], get(schema, "additionalProperties")) {
         ([], values) if !members(values).is_empty() => Some(values),
         ([(_, values)], Value::Bool(false) | Value::Null) => Some(values),
@@ -367,29 +307,11 @@ fn tell_apart(fields: &mut [Field]) {
     }
 }
 
-/// A key is its control's text as it stands, whatever else its schema would call for.
-fn key_schema(schema: Value) -> Value {
-    let options = list(&schema, "enum");
-    if options.len() > 1 && options.iter().all(|option| *option == *code(option)) {
-        return schema;
-    }
-    let mut string = only("allOf", Value::Array(vec![schema]));
-    set(&mut string, "type", "string".into());
-    string
-}
-
-/// Whether JSON for this schema may hold a secret.
-fn mentions_secret(schema: &Value, env: &Env<'_>, depth: usize) -> bool {
-    let inner = members(schema).into_iter().map(|(_, inner)| inner).chain(items(schema));
-    let mut inner = inner.chain(env.target(get(schema, "$ref")).filter(|_| depth < 16));
-    is_secret(schema) || !env.spend(1) || inner.any(|it| mentions_secret(it, env, depth + 1))
-}
-
-pub fn row_ids(ids: &[usize]) -> String {
-    if ids.is_empty() { String::new() } else { Value::from(ids).to_string() }
-}
-
-pub fn parse_row_ids(text: &str) -> Vec<usize> {
-    let ids = super::env::parse(text).unwrap_or_default();
-    items(&ids).iter().filter_map(Value::as_u64).map(|id| id as u16 as usize).collect()
+/// Whether JSON for this schema may hold a secret. A reference may lead to any in `root`.
+fn mentions_secret(schema: &Value, root: Option<&Value>, env: &Env<'_>) -> bool {
+    let mut inner = members(schema).into_iter().map(|(_, inner)| inner).chain(items(schema));
+    is_secret(schema)
+        || !env.spend(1)
+        || schema.get("$ref").and(root).is_some_and(|root| mentions_secret(root, None, env))
+        || inner.any(|it| mentions_secret(it, root, env))
 }

@@ -20,6 +20,7 @@ mod flat;
 mod number;
 mod requests;
 mod review;
+mod rows;
 mod state;
 mod view;
 mod words;
@@ -185,7 +186,10 @@ impl Widget for FormWidget {
         let default = (is_open && self.state.has_buttons)
             .then(|| el("button").attr("hidden", "").attr("name", BUTTON).attr("value", SUBMIT));
         let body = flag(body, "disabled", !is_open);
-        cx.form().class("agui-form").children(default).child(body).child(footer)
+        // What a screen reader announces, unless a title comes first.
+        let headline =
+            el("span").class("agui-headline").attr("hidden", "").text(&env.say("form", ""));
+        cx.form().class("agui-form").children(default).child(body).child(footer).child(headline)
     }
 
     fn handle(&mut self, target: &str, gesture: Gesture<'_>, cx: &Context<'_>) -> Vec<Effect> {

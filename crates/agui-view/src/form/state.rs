@@ -5,7 +5,7 @@ use std::{collections::HashMap, mem};
 use serde_json::Value;
 
 use super::{
-    build::{Builder, parse_row_ids, row_ids},
+    build::Builder,
     check::same,
     custom::component_of,
     edits::Edits,
@@ -13,6 +13,7 @@ use super::{
     field::{Field, PARTIAL, Shape, code},
     flat::consequences,
     review::Review,
+    rows::{parse_row_ids, row_ids},
 };
 
 pub struct State {

@@ -32,6 +32,7 @@ const WORDS: &[[&str; 3]] = &[
     ["uniqueItems", "Each entry must be different.", "各项不能重复。"],
     ["failed", "The form was not sent. {}", "表单未能发送。{}"],
     ["refused", "This content does not belong here.", "此内容不符合此处的要求。"],
+    ["form", "A form to fill in", "请填写表单"],
     ["submit", "Submit", "提交"],
     ["update", "Update fields", "更新字段"],
     ["submitted", "Submitted", "已提交"],
