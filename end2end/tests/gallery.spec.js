@@ -19,9 +19,10 @@ test.use({ productEnv: { ANALYST_PACE: "5", AGUI_TOKEN: SECRET } });
 
 test("the gallery has every built-in component, and hydrates them", async ({ page, product }) => {
   await page.goto(product.origin);
+  await expect(page.locator("header[data-live]")).toBeVisible();
   const release = await holdWasm(page);
   await page.getByRole("link", { name: "Gallery" }).click({ noWaitAfter: true });
-  await expect(page.locator("section").last().locator(".agui-block")).toBeAttached();
+  await expect(page.locator("#a2ui-layout pre")).toBeAttached();
   const headers = { authorization: `Bearer ${SECRET}` };
   const catalog = await (await fetch(`${product.origin}/agui/catalog`, { headers })).json();
   const names = catalog.components.map(({ name }) => name).filter((it) => it !== "range-summary");
