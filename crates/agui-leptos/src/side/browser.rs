@@ -7,6 +7,7 @@ use agui_view::{Address, Language};
 use js_sys::{Function, JSON, Object, Reflect};
 use leptos::{
     html,
+    mount::mount_to_renderer,
     prelude::*,
     wasm_bindgen::{JsCast, JsValue, closure::Closure},
     web_sys::{EventTarget, HtmlElement, console},
@@ -31,7 +32,8 @@ pub fn mount_sub_app<V: IntoView + 'static>(
     connection: JsValue,
     app: fn() -> V,
 ) -> JsValue {
-    let mounted = leptos::mount::mount_to(container.clone(), move || {
+    // `mount_to` would warn that this is no client-only build.
+    let mounted = mount_to_renderer(&container.clone(), move || {
         provide_context(Portal(StoredValue::new_local((container, connection))));
         app()
     });
@@ -161,7 +163,7 @@ where
             let _ = emit.unchecked_ref::<Function>().call2(&JsValue::NULL, &name.into(), &data);
         };
         let root = move || view(signal.into(), Emit(UnsyncCallback::new(emit)));
-        let handle = leptos::mount::mount_to(element.clone().unchecked_into(), root);
+        let handle = mount_to_renderer(element.unchecked_ref(), root);
         all.push((element, props, Box::new(handle) as Box<dyn Any>));
         Ok(())
     }));
