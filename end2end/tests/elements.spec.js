@@ -241,6 +241,18 @@ test.describe("elements", () => {
     await expect(page.locator("agui-slot")).not.toHaveAttribute("aria-busy");
   });
 
+  test("a crowd of frames shares a message, and all are shown", async ({ page, show, stream }) => {
+    const names = Array.from({ length: 40 }, (_, n) => `chat:crowd:${n}`);
+    const lines = [];
+    page.on("websocket", (socket) =>
+      socket.on("framereceived", ({ payload }) => lines.push(payload.split("\n").length)),
+    );
+    await show(names.map((name) => slot("", name)).join(""));
+    await stream.push(...names.map((name) => append(name, `${name}\nends`, PLAIN)));
+    await expect(page.locator("agui-slot")).toHaveText(names.map((name) => `${name} ends`));
+    expect(Math.max(...lines)).toBe(names.length);
+  });
+
   test("a slow slot is throttled until it recovers", async ({ page, show, stream }) => {
     await show(slot());
     await page.evaluate(() => {
