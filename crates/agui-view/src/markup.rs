@@ -2,7 +2,11 @@
 //!
 //! Tag and attribute names are `&'static str`, so nothing that an agent sends can become one.
 
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    ops::{Deref, DerefMut},
+    sync::Arc,
+};
 
 /// A piece of a page. Clones share their content, and the browser skips a subtree that is the same
 /// allocation as last time, so a view that keeps its finished nodes pays only for what changed.
@@ -11,12 +15,17 @@ pub enum Node {
     /// Text. It is never empty and never next to other text, as in a parsed document.
     Text(Arc<str>),
     /// An element.
-    Element(Arc<Element>),
+    Element(Arc<Parts>),
 }
 
 /// An HTML or SVG element. Start one with [`el`].
+// It is one pointer, because passing the parts from call to call made views far larger in wasm.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Element {
+pub struct Element(Arc<Parts>);
+
+/// What an [`Element`] holds.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Parts {
     /// The tag name.
     pub tag: &'static str,
     /// Identifies the element among its siblings, so that it keeps its DOM node when they change.
@@ -40,8 +49,21 @@ pub struct Element {
 /// assert_eq!(node.to_string(), r#"<p class="note">1 &lt; 2</p>"#);
 /// ```
 pub fn el(tag: &'static str) -> Element {
-    let (attrs, children) = Default::default();
-    Element { tag, key: None, attrs, children, trusted_html: None, adopted: false }
+    Element(Arc::new(Parts { tag, ..Parts::default() }))
+}
+
+impl Deref for Element {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
+}
+
+impl DerefMut for Element {
+    fn deref_mut(&mut self) -> &mut Parts {
+        Arc::make_mut(&mut self.0)
+    }
 }
 
 impl Element {
@@ -100,7 +122,9 @@ impl Element {
         self.trusted_html = Some(html.into());
         self
     }
+}
 
+impl Parts {
     /// Adds a child in place. Text joins the text before it, which copies both.
     pub fn push(&mut self, child: Node) {
         match (self.children.last_mut(), &child) {
@@ -139,7 +163,7 @@ impl Element {
 
 impl From<Element> for Node {
     fn from(element: Element) -> Self {
-        Self::Element(Arc::new(element))
+        Self::Element(element.0)
     }
 }
 

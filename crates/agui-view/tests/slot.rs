@@ -7,7 +7,7 @@ use agui_protocol::{
 };
 use agui_view::{
     Address, Embedded, Language, Page, Settings, SlotView,
-    markup::{Element, Node},
+    markup::{Node, Parts},
 };
 use fastrand::Rng;
 use serde_json::json;
@@ -61,7 +61,7 @@ fn html(block: Block, language: Language) -> String {
     html.split("<template").next().unwrap_or_default().into()
 }
 
-fn elements(nodes: &[Node]) -> impl Iterator<Item = &Arc<Element>> {
+fn elements(nodes: &[Node]) -> impl Iterator<Item = &Arc<Parts>> {
     nodes.iter().filter_map(|node| match node {
         Node::Element(element) => Some(element),
         Node::Text(_) => None,
@@ -69,7 +69,7 @@ fn elements(nodes: &[Node]) -> impl Iterator<Item = &Arc<Element>> {
 }
 
 /// Each block's element, and the key of its group.
-fn blocks(tree: &Node) -> Vec<(Arc<Element>, Option<Id>)> {
+fn blocks(tree: &Node) -> Vec<(Arc<Parts>, Option<Id>)> {
     let groups = elements(std::slice::from_ref(tree)).flat_map(|root| elements(&root.children));
     groups
         .flat_map(|group| elements(&group.children).map(|block| (block.clone(), group.key.clone())))

@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use agui_view::markup::Element as Markup;
+use agui_view::markup::Parts as Markup;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Node, Text};
 

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use agui_view::markup::{Element as Markup, Node};
+use agui_view::markup::{Node, Parts as Markup};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Text};
 

@@ -10,7 +10,7 @@ use agui_protocol::{
 };
 use agui_view::{
     SlotView, catalog,
-    markup::{Element, Node},
+    markup::{Node, Parts},
     widget::{Effect, Gesture, Host},
 };
 use serde_json::{Value, json};
@@ -223,7 +223,7 @@ impl Page {
     /// The values of an attribute on the controls with this tag.
     pub fn attributes(&mut self, stream: &mut Stream, tag: &str, name: &str) -> Vec<String> {
         let tree = self.tree(stream);
-        let value = |element: &Element, name: &str| {
+        let value = |element: &Parts, name: &str| {
             element.attrs.iter().find(|it| it.0 == name).map(|it| it.1.clone())
         };
         let found = descendants(&tree).into_iter().filter_map(|node| match node {

@@ -6,7 +6,7 @@ use agui_content::Schema;
 use agui_protocol::{Block, Content, Op, Slot, form::Form};
 use agui_view::{
     Address, Settings, SlotView,
-    markup::{Element, Node},
+    markup::{Node, Parts},
     widget::{Effect, Gesture, Host},
 };
 use serde_json::Value;
@@ -87,7 +87,7 @@ impl User {
         self.tree = self.view.render(&self.slot);
     }
 
-    pub fn all(&self, wanted: impl Fn(&Element) -> bool) -> Vec<&Element> {
+    pub fn all(&self, wanted: impl Fn(&Parts) -> bool) -> Vec<&Parts> {
         let (mut open, mut found) = (vec![&self.tree], Vec::new());
         while let Some(node) = open.pop() {
             if let Node::Element(element) = node {
@@ -99,7 +99,7 @@ impl User {
     }
 
     /// The control with this name, or else the first with this label.
-    pub fn control(&self, called: &str) -> &Element {
+    pub fn control(&self, called: &str) -> &Parts {
         let labels = self.all(|it| it.tag == "label" && text(it) == called);
         let found = match labels.first().map(|label| (attr(label, "for"), &label.children[0])) {
             Some((Some(id), _)) => self.all(|it| attr(it, "id") == Some(id)).pop(),
@@ -183,11 +183,11 @@ fn view(browser: &Rc<Browser>) -> SlotView {
         .with_host(browser.clone())
 }
 
-pub fn attr<'a>(element: &'a Element, name: &str) -> Option<&'a str> {
+pub fn attr<'a>(element: &'a Parts, name: &str) -> Option<&'a str> {
     element.attrs.iter().find(|(own, _)| *own == name).map(|(_, value)| value.as_str())
 }
 
-pub fn text(element: &Element) -> String {
+pub fn text(element: &Parts) -> String {
     let piece = |node: &Node| match node {
         Node::Text(text) => text.to_string(),
         Node::Element(inner) => text(inner),

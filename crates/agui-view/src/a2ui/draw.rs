@@ -74,7 +74,7 @@ impl<'a> Draw<'a, '_> {
         let text = self.text("text");
         let id = if text.contains("[^") { self.id("") } else { String::new() };
         let nodes = if is_sign(&text) {
-            el("span").text(&text).children
+            el("span").text(&text).children.clone()
         } else {
             markdown::render(&text, self.cx.settings, &id)
         };

@@ -31,10 +31,11 @@ impl Draw<'_, '_> {
         let (name, holder) =
             (self.values.value(&self.component["name"]), el("span").class("a2-icon"));
         match (name.as_str(), name["svgPath"].as_str()) {
-            (_, Some(outline)) => holder.child(
-                Element { trusted_html: None, ..icon(lucide::LuCircle) }
-                    .child(el("path").class("a2-shape").attr("d", outline)),
-            ),
+            (_, Some(outline)) => {
+                let mut frame = icon(lucide::LuCircle);
+                frame.trusted_html = None;
+                holder.child(frame.child(el("path").class("a2-shape").attr("d", outline)))
+            }
             // Data often has an emoji where a name belongs.
             (Some(name), _) if !name.is_ascii() => holder.text(name),
             (Some(name), _) => holder.child(icon(icons::named(name))),

@@ -74,9 +74,11 @@ impl BlockView {
 
     /// Stands for a block that the server has rendered.
     pub fn adopted(block: Arc<Block>) -> Self {
+        let mut element = frame(&block);
+        element.adopted = true;
         Self {
             id: block.id.clone(),
-            node: Element { adopted: true, ..frame(&block) }.into(),
+            node: element.into(),
             busy: is_busy(&block),
             source: Source::Server(block),
             memory: Memory::default(),

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use agui_view::{
     MediaPolicy, Settings,
     markdown::{Context, Markdown},
-    markup::{Element, Node},
+    markup::{Node, Parts},
 };
 use scraper::{ElementRef, Html};
 
@@ -40,7 +40,7 @@ pub fn text(nodes: &[Node]) -> String {
     nodes.iter().map(text_of).collect()
 }
 
-pub fn attr<'a>(element: &'a Element, name: &str) -> Option<&'a str> {
+pub fn attr<'a>(element: &'a Parts, name: &str) -> Option<&'a str> {
     element.attrs.iter().find(|(key, _)| *key == name).map(|(_, value)| value.as_str())
 }
 
@@ -53,7 +53,7 @@ pub fn outline(nodes: &[Node]) -> String {
     nodes.iter().map(outline_of).collect()
 }
 
-fn outline_element(element: &Element) -> String {
+fn outline_element(element: &Parts) -> String {
     let inside = match &element.trusted_html {
         Some(html) => html.to_string(),
         None => outline(&element.children),
@@ -76,8 +76,8 @@ fn outline_element(element: &Element) -> String {
 }
 
 /// The parser's events show that a list is loose only by the paragraphs in its items.
-fn is_visibly_loose(list: &Element) -> bool {
-    fn elements(parent: &Element) -> impl Iterator<Item = &Element> {
+fn is_visibly_loose(list: &Parts) -> bool {
+    fn elements(parent: &Parts) -> impl Iterator<Item = &Parts> {
         parent.children.iter().filter_map(|node| match node {
             Node::Element(element) => Some(&**element),
             Node::Text(_) => None,

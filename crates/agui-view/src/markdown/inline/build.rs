@@ -35,7 +35,7 @@ pub fn render(
         builder.end(lookup);
     }
     builder.flush();
-    builder.current.children
+    std::mem::take(&mut builder.current.children)
 }
 
 struct Builder<'a> {

@@ -98,7 +98,8 @@ pub fn code_block(
         .attr("data-agui-copy", "")
         .text(language.pick("Copy", "复制"));
     let label = el("span").class("agui-code-language").text(name);
-    let code = Element { trusted_html: html, ..el("code").children(plain) };
+    let mut code = el("code").children(plain);
+    code.trusted_html = html;
     el("div")
         .class("agui-code")
         .child(el("div").class("agui-code-bar").child(label).child(copy))

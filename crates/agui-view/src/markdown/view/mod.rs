@@ -91,7 +91,9 @@ impl Renderer<'_> {
         let element = match self.tree[id].kind {
             Kind::Run { after: None } => return self.run(id, None, tip),
             Kind::Run { after } => Some(el("span").children(self.run(id, after, tip))),
-            Kind::Lines { first: true } => return el("span").text(&self.tree[id].text).children,
+            Kind::Lines { first: true } => {
+                return el("span").text(&self.tree[id].text).children.clone();
+            }
             Kind::Lines { first: false } => {
                 Some(el("span").class("agui-group").text(&self.tree[id].text))
             }
