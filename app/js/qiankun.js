@@ -13,11 +13,12 @@
     /** @param {{ container: ParentNode, connection?: import("@agui/elements").Options }} props */
     async mount({ container, connection }) {
       // In a shadow root, the page's styles work under any isolation and touch nothing else.
-      const frame = /** @type {Element} */ (container.querySelector("#product"));
+      const frame = /** @type {HTMLElement} */ (container.querySelector("#product"));
       const shadow = frame.shadowRoot ?? frame.attachShadow({ mode: "open" });
       sheet ??= await new CSSStyleSheet().replace(frame.textContent);
       if (!shadow.adoptedStyleSheets.includes(sheet)) shadow.adoptedStyleSheets.push(sheet);
       const body = document.createElement("body");
+      body.dataset.brain = frame.dataset.brain;
       shadow.replaceChildren(body);
       unmount = (await app).mountSubApp(body, connection);
     },

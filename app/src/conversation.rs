@@ -3,7 +3,7 @@
 use agui_leptos::{AguiPromptForm, AguiSlot, Language, use_agui};
 use leptos::prelude::*;
 
-use crate::{AGENT, Icon, TRANSCRIPT};
+use crate::{AGENT, Brain, Icon, TRANSCRIPT};
 
 /// The questions that an empty conversation offers.
 pub fn suggestions(language: Language) -> [&'static str; 4] {
@@ -46,11 +46,21 @@ fn Welcome() -> impl IntoView {
             </AguiPromptForm>
         }
     };
-    let introduction = language.pick(
-        "Over 100,000 generated orders from 2025 and 2026, by region, category and channel. \
-         Simple rules read your question, and every figure is computed from the orders.",
-        "2025至2026年的十万多笔模拟订单，可按地区、品类和渠道分析。问题由简单的规则解读，每个数字都由订单实时算出。",
+    let data = language.pick(
+        "Over 100,000 generated orders from 2025 and 2026, by region, category and channel. ",
+        "2025至2026年的十万多笔模拟订单，可按地区、品类和渠道分析。",
     );
+    let method = match Brain::current() {
+        Brain::Rules => language.pick(
+            "Simple rules read your question, and every figure is computed from the orders.",
+            "问题由简单的规则解读，每个数字都由订单实时算出。",
+        ),
+        Brain::Model => language.pick(
+            "A language model answers, and can be wrong. The report is computed from the orders.",
+            "回答由语言模型生成，可能有误；报告中的数字由订单实时算出。",
+        ),
+    };
+    let introduction = [data, method].concat();
     view! {
         <div class="welcome">
             <h2>{language.pick("What would you like to know?", "想了解哪些销售情况？")}</h2>

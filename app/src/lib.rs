@@ -1,5 +1,6 @@
 //! The product's page, rendered on the server and hydrated in the browser.
 
+mod brain;
 mod conversation;
 #[cfg(feature = "ssr")]
 pub mod gallery;
@@ -11,6 +12,7 @@ mod shell;
 mod sub_app;
 
 use agui_leptos::provide_agui;
+pub use brain::Brain;
 pub use conversation::suggestions;
 use leptos::prelude::*;
 pub use range_summary::{RangeSummary, components};
@@ -80,7 +82,10 @@ fn Icon(path: &'static str) -> impl IntoView {
 #[wasm_bindgen::prelude::wasm_bindgen]
 pub fn hydrate() {
     console_error_panic_hook::set_once();
-    leptos::mount::hydrate_body(App);
+    leptos::mount::hydrate_body(|| {
+        document().body().iter().for_each(|body| provide_context(Brain::of(body)));
+        App()
+    });
 }
 
 /// Brings the gallery's slots to life. The rest of that page is static.

@@ -6,7 +6,7 @@ use agui_leptos::{AguiHead, Page};
 use leptos::{nonce::use_nonce, prelude::*};
 
 use crate::{
-    App,
+    App, Brain,
     gallery::{self, Gallery},
     header,
 };
@@ -53,7 +53,7 @@ pub fn shell(options: LeptosOptions, bundle: &str, route: Route) -> impl IntoVie
                 <script type="module" nonce=use_nonce() inner_html=start></script>
                 <AutoReload options />
             </head>
-            <body>{body()}</body>
+            <body data-brain=Brain::current().name()>{body()}</body>
         </html>
     }
 }

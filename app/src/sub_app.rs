@@ -1,7 +1,7 @@
 //! The product as a sub-app of a qiankun portal.
 
 #[cfg(feature = "hydrate")]
-use {leptos::prelude::*, wasm_bindgen::prelude::*};
+use {crate::Brain, leptos::prelude::*, wasm_bindgen::prelude::*};
 
 /// In the context while the product is a sub-app.
 #[derive(Clone)]
@@ -9,13 +9,14 @@ pub struct SubApp;
 
 /// The HTML that qiankun takes as the sub-app's entry.
 #[cfg(feature = "ssr")]
-pub fn qiankun_entry() -> String {
+pub fn qiankun_entry(brain: crate::Brain) -> String {
     const FILL: &str =
         ":host { height: 100%; color-scheme: inherit } body { height: 100%; min-height: 30rem }";
     let (style, script) = (crate::shell::STYLE, include_str!("../js/qiankun.js"));
+    let brain = brain.name();
     // qiankun would apply a <style> to the portal, or rewrite it.
     format!(
-        r#"<div id="product"><script type="text/css">{style}{FILL}</script></div><script>{script}</script>"#
+        r#"<div id="product" data-brain="{brain}"><script type="text/css">{style}{FILL}</script></div><script>{script}</script>"#
     )
 }
 
@@ -24,10 +25,16 @@ pub fn qiankun_entry() -> String {
 #[wasm_bindgen(js_name = mountSubApp)]
 pub fn mount(container: leptos::web_sys::HtmlElement, connection: JsValue) -> JsValue {
     console_error_panic_hook::set_once();
-    agui_leptos::mount_sub_app(container, connection, || {
+    fn app(brain: Brain) -> impl IntoView {
+        provide_context(brain);
         provide_context(SubApp);
         crate::App()
-    })
+    }
+    let app: fn() -> _ = match Brain::of(&container) {
+        Brain::Rules => || app(Brain::Rules),
+        Brain::Model => || app(Brain::Model),
+    };
+    agui_leptos::mount_sub_app(container, connection, app)
 }
 
 /// Makes this bundle the page's runtime, unless the page has one.

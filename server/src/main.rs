@@ -7,12 +7,17 @@ mod site;
 
 use std::time::Duration;
 
+use agui_agents::Model;
 use agui_gateway::{Config, Gateway};
 use agui_mcp::Mcp;
+use app::Brain;
 use clap::Parser;
 use leptos::config::get_configuration;
 
-use crate::{analyst::Analyst, gallery::Gallery};
+use crate::{
+    analyst::{Analyst, ModelAnalyst},
+    gallery::Gallery,
+};
 
 /// Serves the product at LEPTOS_SITE_ADDR (127.0.0.1:3000), from LEPTOS_SITE_ROOT (target/site).
 #[derive(Parser)]
@@ -21,6 +26,10 @@ struct Arguments {
     gateway: Config,
     #[command(flatten)]
     mcp: Mcp,
+    /// Answer with a model, and not by rules: `openai:URL#MODEL` or `anthropic:URL#MODEL`. Its key
+    /// is read from AGUI_KEY_CHAT
+    #[arg(long, env = "ANALYST_MODEL", value_name = "KIND:URL", hide_env_values = true)]
+    model: Option<String>,
     /// The analyst's pause after each word, in milliseconds
     #[arg(long, env = "ANALYST_PACE", value_name = "MS", default_value_t = 60)]
     pace: u64,
@@ -40,10 +49,16 @@ async fn main() -> anyhow::Result<()> {
     let gateway = Gateway::builder(arguments.gateway)
         .components(app::components())
         .mcp(arguments.mcp)
-        .agent(app::AGENT, analyst)
         .agent(app::gallery::AGENT, Gallery);
+    let (gateway, brain) = match arguments.model.filter(|spec| !spec.is_empty()) {
+        Some(spec) => {
+            let analyst = ModelAnalyst::new(analyst, Model::from_spec(app::AGENT, &spec)?);
+            (gateway.agent(app::AGENT, analyst), Brain::Model)
+        }
+        None => (gateway.agent(app::AGENT, analyst), Brain::Rules),
+    };
     let gateway =
         arguments.outside_agent.iter().fold(gateway, |all, it| all.outside_agent(it)).open()?;
-    let router = site::router(&options, &gateway).merge(gateway.router());
+    let router = site::router(&options, &gateway, brain).merge(gateway.router());
     Ok(agui_gateway::serve(options.site_addr, router).await?)
 }

@@ -4,7 +4,7 @@ use std::{convert::Infallible, env, fs, path::Path, sync::Arc, time::SystemTime}
 
 use agui_gateway::{Gateway, with_page};
 use agui_view::Page;
-use app::Route;
+use app::{Brain, Route};
 use axum::{
     Extension, Router,
     extract::{Request, State},
@@ -24,11 +24,12 @@ struct Site {
     options: LeptosOptions,
     /// The path of the app's script and wasm, less their extensions.
     bundle: String,
+    brain: Brain,
     /// The policy's directive for the sandbox of MCP Apps, which is empty while they are off.
     frames: String,
 }
 
-pub fn router(options: &LeptosOptions, gateway: &Gateway) -> Router {
+pub fn router(options: &LeptosOptions, gateway: &Gateway, brain: Brain) -> Router {
     let (root, package) = (Path::new(&*options.site_root), &options.site_pkg_dir);
     let (suffix, caching) = match release_hash(options) {
         Some(hash) => (format!(".{hash}"), "public, max-age=31536000, immutable"),
@@ -40,7 +41,7 @@ pub fn router(options: &LeptosOptions, gateway: &Gateway) -> Router {
     let files = Router::new().fallback_service(files).layer(set(header::CACHE_CONTROL, caching));
     // Portals on any origin may load this code. What it may read is up to `--allow-origin`.
     let code = Router::new()
-        .route("/qiankun", get(Html(app::qiankun_entry())))
+        .route("/qiankun", get(Html(app::qiankun_entry(brain))))
         .route(
             "/agui/runtime.js",
             get(([(header::CONTENT_TYPE, "text/javascript")], runtime(&bundle))),
@@ -63,11 +64,11 @@ pub fn router(options: &LeptosOptions, gateway: &Gateway) -> Router {
         .layer(set(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         // Not `no-referrer`: a form posted without JavaScript needs its `Origin` and `Referer`.
         .layer(set(header::REFERRER_POLICY, "same-origin"))
-        .with_state(Site { options: options.clone(), bundle, frames })
+        .with_state(Site { options: options.clone(), bundle, brain, frames })
 }
 
 async fn page(
-    State(Site { options, bundle, frames }): State<Site>,
+    State(Site { options, bundle, brain, frames }): State<Site>,
     Extension(page): Extension<Arc<Page>>,
     Extension(route): Extension<Route>,
     request: Request,
@@ -77,6 +78,7 @@ async fn page(
         let policy = content_security_policy(&page, &frames, reload_port);
         expect_context::<ResponseOptions>().insert_header(header::CONTENT_SECURITY_POLICY, policy);
         provide_context(page.clone());
+        provide_context(brain);
     };
     let shell = move || app::shell(options.clone(), &bundle, route);
     render_app_to_stream_in_order_with_context(context, shell)(request).await

@@ -3,6 +3,7 @@
 mod commission;
 mod explorer;
 mod findings;
+mod model;
 mod question;
 mod report;
 mod words;
@@ -14,6 +15,7 @@ use app::{DETAILS, SUMMARY, TRANSCRIPT};
 use serde_json::json;
 use tokio::time::sleep;
 
+pub use self::model::ModelAnalyst;
 use self::{
     explorer::Explorer,
     findings::Findings,

@@ -58,9 +58,12 @@ impl<'de> Deserialize<'de> for Month {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;
         let read = |(year, number): (&str, &str)| {
-            Some(Self::new(year.parse().ok()?, number.parse().ok()?))
+            let number = number.parse().ok().filter(|number| (1..=12).contains(number))?;
+            Some(Self::new(year.parse::<u16>().ok()?.into(), number))
         };
-        text.split_once('-').and_then(read).ok_or_else(|| Error::custom("not a month"))
+        text.split_once('-')
+            .and_then(read)
+            .ok_or_else(|| Error::custom("not a month; write one as 2026-03"))
     }
 }
 
