@@ -37,8 +37,9 @@ sheet.replaceSync(`
   [role=status] { display: flex; gap: 1em; align-items: center; justify-content: space-between; font-size: .875em }
   [role=status]:not(:empty) { padding: .9em .93em }
   figure:has(button) .stage { height: 0 !important; visibility: hidden }
-  figure:not([data-state=closed]) [role=status] > span { color: var(--agui-danger) }
-  small { display: block; color: var(--agui-muted); overflow-wrap: anywhere }
+  figure:not([data-state=closed]) [role=status] b { color: var(--agui-danger) }
+  [role=status] b { font-weight: 500 }
+  small { display: block; font-size: .93em; color: var(--agui-muted); overflow-wrap: anywhere }
   button { flex: none; padding: .4em .9em; border: 1px solid var(--agui-border); border-radius: calc(var(--agui-radius) * .75); background: none; color: inherit; font: inherit; cursor: pointer }
   button:hover { background: var(--agui-subtle) }
   button:focus-visible { outline: 2px solid var(--agui-accent); outline-offset: 2px }
@@ -116,7 +117,11 @@ export class Frame {
     if (state === "starting" || state === "running") return this.#status.replaceChildren();
     const button = create("button", this.#words.restart);
     Object.assign(button, { type: "button", onclick: this.#restart });
-    const text = create("span", this.#words[state], cause ? create("small", cause) : "");
+    const text = create(
+      "span",
+      create("b", this.#words[state]),
+      cause ? create("small", cause) : "",
+    );
     this.#status.replaceChildren(text, button);
   }
 

@@ -16,9 +16,7 @@ const PROTOCOL_VERSION: &str = "2026-01-26";
 const VIEW_STATE_BYTES: usize = 64 << 10;
 /// Without this, a link to `#part` would lead to the relay's address.
 const OWN_BASE: &str = r#"<base href="about:srcdoc">"#;
-/// Chromium ends the frames' process when one uses WebRTC against `Connection-Allowlist`. With this,
-/// an app that only looks for WebRTC finds none. It is no barrier, since a nested frame has it again.
-const NO_WEBRTC: &str = "<script>delete RTCPeerConnection; delete webkitRTCPeerConnection</script>";
+const PRELUDE: &str = concat!("<script>", include_str!("../../js/prelude.js"), "</script>");
 
 struct Document {
     html: String,
@@ -68,7 +66,7 @@ pub(super) async fn open(app: &App<'_>, request: &AppRequest) -> Result<Value, E
     Ok(json!({
         "app": app.fingerprint(),
         "frame": app.sandbox.address(&granted),
-        "html": ([base, NO_WEBRTC, &html].concat()),
+        "html": ([base, PRELUDE, &html].concat()),
         "hasBorder": has_border,
         "limits": { "messageBytes": MESSAGE_BYTES, "messageRate": MESSAGE_RATE },
         "greeting": greeting,
