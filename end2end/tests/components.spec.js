@@ -242,6 +242,9 @@ test("a task that is told to skip a status stays as it was", async ({ page, stre
   await show(PANEL);
   const { errors } = await stream.push(update("task-card", { status: "completed" }));
   expect(errors[0].message).toContain("it can become `running` or `failed`");
+  const unseen = update("task-card", { status: "completed" });
+  unseen.payload.options = { loading: true };
+  expect((await stream.push(unseen)).errors).toEqual(errors);
   await stream.push(update("task-card", { description: "Still waiting" }));
   await expect(page.locator(".agui-task-card")).toHaveText("ImportPendingStill waiting");
 });

@@ -142,10 +142,9 @@ impl Catalog {
             let message = format!("`{name}` has no action `{stray}`; it has: {known}");
             return Err(Code::Invalid.because(message).in_field("options.onActions"));
         }
-        if new.loading {
-            return Ok(());
+        if let Err(fault) = self.check_props(name, &new.props) {
+            return if new.loading { Ok(()) } else { Err(fault) };
         }
-        self.check_props(name, &new.props)?;
         let old = old.map(|old| &old.props);
         let checked = catalog::built_in(name).map_or(Ok(()), |kind| (kind.check)(old, &new.props));
         checked.map_err(|message| Code::Invalid.because(message).in_field("props"))
