@@ -49,7 +49,14 @@ pub fn shell(options: LeptosOptions, bundle: &str, route: Route) -> impl IntoVie
                 <link rel="icon" href="/favicon.svg" />
                 <AguiHead />
                 <style nonce=use_nonce() inner_html=[STYLE, style].concat()></style>
-                <link rel="preload" href=wasm r#as="fetch" crossorigin="" fetchpriority="low" />
+                <link
+                    rel="preload"
+                    href=wasm
+                    r#as="fetch"
+                    crossorigin=""
+                    fetchpriority="low"
+                    media="(scripting: enabled)"
+                />
                 <script type="module" nonce=use_nonce() inner_html=start></script>
                 <AutoReload options />
             </head>

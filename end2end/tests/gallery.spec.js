@@ -109,8 +109,6 @@ test.describe("while the analyst works", () => {
 
 test.describe("with JavaScript off", () => {
   test.use({ javaScriptEnabled: false });
-  // Chromium says so of any such page that stays open for a few seconds.
-  test.beforeEach(({ problems }) => problems.expect(/app.*\.wasm was preloaded/));
 
   test("the gallery's buttons and inputs work", async ({ page, product }) => {
     await page.goto(`${product.origin}/gallery`);
