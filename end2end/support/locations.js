@@ -12,6 +12,7 @@ export const serverBin = env.AGUI_SERVER_BIN ?? join(root, "target/debug/server"
 export const siteRoot = env.LEPTOS_SITE_ROOT ?? join(root, "target/site");
 export const chromium = env.CHROMIUM ?? onPath("chromium");
 export const firefox = env.FIREFOX ?? onPath("firefox-esr") ?? onPath("firefox");
+export const nginx = env.AGUI_NGINX ?? onPath("nginx") ?? "/usr/sbin/nginx";
 
 function onPath(name) {
   return env.PATH.split(delimiter)

@@ -3,9 +3,10 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir, userInfo } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
+import { nginx } from "./locations.js";
 
-/** The system's nginx on a free loopback port, in a folder of its own. */
+/** nginx on a free loopback port, in a folder of its own. */
 export class Nginx {
   /** Such as `http://127.0.0.1:41234`. */
   origin;
@@ -24,8 +25,7 @@ export class Nginx {
         server { listen ${address}; ${directives} }
       }`;
     writeFileSync(join(this.#folder, "nginx.conf"), config);
-    const env = { ...process.env, PATH: [process.env.PATH, "/usr/sbin"].join(delimiter) };
-    this.#child = spawn("nginx", ["-p", this.#folder, "-c", "nginx.conf", "-e", "stderr"], { env });
+    this.#child = spawn(nginx, ["-p", this.#folder, "-c", "nginx.conf", "-e", "stderr"]);
     await new Promise((resolve, reject) => {
       let log = "";
       this.#child.stderr.on(

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use crate::{build, package, python, setup, step};
 
 pub fn test(workspace: &Workspace, playwright_args: &[&str]) -> Result<()> {
-    let chromium = setup::chromium()?;
+    let programs = [("CHROMIUM", setup::chromium()?), ("AGUI_NGINX", setup::nginx()?)];
     setup::root_packages(workspace)?;
     let example_agents = python::example_agents(workspace)?;
 
@@ -24,7 +24,7 @@ pub fn test(workspace: &Workspace, playwright_args: &[&str]) -> Result<()> {
     step("Running the browser tests");
     let mut playwright = npm_tool(workspace, "playwright")?;
     playwright.args(["test", "--config", "end2end"]).args(playwright_args).envs(example_agents);
-    playwright.env("CHROMIUM", chromium).envs(build::locations(workspace, Profile::Dev)).run()
+    playwright.envs(programs).envs(build::locations(workspace, Profile::Dev)).run()
 }
 
 pub fn lint(workspace: &Workspace) -> Result<()> {

@@ -42,6 +42,16 @@ pub fn node_22() -> Result<Tools> {
     )
 }
 
+/// The system's nginx, or else conda-forge's, for the tests behind a proxy.
+pub fn nginx() -> Result<PathBuf> {
+    if let Some(own) = ["nginx", "/usr/sbin/nginx"].iter().find_map(|it| which::which(it).ok()) {
+        return Ok(own);
+    }
+    let tools = Tools::from_conda("nginx", &["nginx"], |it| it.ask("nginx", &["-v"]).is_some())
+        .context("the tests need nginx; install it (on Debian, `apt install nginx-light`)")?;
+    Ok(tools.command("nginx")?.get_program().into())
+}
+
 /// The browser that `CHROMIUM` names, or else the first of its kind that is installed.
 pub fn chromium() -> Result<PathBuf> {
     const ON_PATH: [&str; 5] =
