@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use agui_protocol::{Block, Content};
-use agui_view::Page;
+use agui_view::{
+    Page,
+    markup::{Node, el},
+};
 use leptos::{nonce::use_nonce, prelude::*};
 
 use crate::side;
@@ -13,9 +16,9 @@ use crate::side;
 #[component]
 pub fn AguiHead() -> impl IntoView {
     let handover = side::handover();
-    let refresh = (!handover.running().is_empty() && !awaits_user()).then(|| {
-        view! { <noscript inner_html=r#"<meta http-equiv="refresh" content="2">"#></noscript> }
-    });
+    let page = use_context::<Arc<Page>>();
+    let refresh = page.filter(|page| !handover.running().is_empty() && !awaits_user(page));
+    let refresh = refresh.map(|page| view! { <noscript inner_html=reload(&page)></noscript> });
     view! {
         <meta name="agui" content=serde_json::to_string(&handover).ok() />
         <style data-agui-style="" nonce=use_nonce() inner_html=agui_view::STYLE></style>
@@ -23,9 +26,14 @@ pub fn AguiHead() -> impl IntoView {
     }
 }
 
+/// It names an address, because a page whose own has a fragment would only scroll there again.
+fn reload(page: &Page) -> String {
+    let content = ["2; url=?", &page.query].concat();
+    Node::from(el("meta").attr("http-equiv", "refresh").attr("content", content)).to_string()
+}
+
 /// Whether a run has a question or an input open. A reload would wipe what is being typed there.
-fn awaits_user() -> bool {
-    let Some(page) = use_context::<Arc<Page>>() else { return false };
+fn awaits_user(page: &Page) -> bool {
     let blocks = || page.slots.values().flat_map(|slot| &slot.blocks).map(Arc::as_ref);
     let is_awaited = |question: &Block| {
         blocks().any(|block| match &block.content {

@@ -141,5 +141,6 @@ pub(super) async fn page(
     };
     let mut carried = Carried::default();
     carried.set_messages(gateway.messages_for(languages.unwrap_or_default()));
-    Ok(Page { address, epoch, slots, settings, carried, services })
+    let query = request.uri.query().unwrap_or_default().into();
+    Ok(Page { address, epoch, slots, settings, query, carried, services })
 }
