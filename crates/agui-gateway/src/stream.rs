@@ -35,6 +35,8 @@ pub(crate) struct State {
     pub fetches: Rate,
     /// What a browser with no script has left in widgets, for the page that it loads next.
     pub drafts: IndexMap<String, Value>,
+    /// The fragment that such a browser was last sent back to, until the next prompt.
+    pub place: Option<String>,
     pub last_used: Millis,
     /// Whether it is in the committer's queue.
     pub queued: bool,
@@ -65,6 +67,7 @@ impl Stream {
             pushes: Rate::default(),
             fetches: Rate::default(),
             drafts: IndexMap::new(),
+            place: None,
             last_used: now(),
             queued: false,
         };

@@ -26,9 +26,8 @@ pub fn AguiHead() -> impl IntoView {
     }
 }
 
-/// It names an address, because a page whose own has a fragment would only scroll there again.
 fn reload(page: &Page) -> String {
-    let content = ["2; url=?", &page.query].concat();
+    let content = page.reload_from.as_ref().map_or("2".into(), |url| ["2; url=", url].concat());
     Node::from(el("meta").attr("http-equiv", "refresh").attr("content", content)).to_string()
 }
 

@@ -37,8 +37,8 @@ pub struct Page {
     pub slots: HashMap<SlotName, Snapshot>,
     /// The language and the rule for media.
     pub settings: Settings,
-    /// The request's query, with no `?`, by which the page can load itself again.
-    pub query: String,
+    /// Where a page with no script loads itself again from, if not from its own address.
+    pub reload_from: Option<String>,
     /// What its widgets start with.
     pub carried: Carried,
     /// What its widgets need of the server.

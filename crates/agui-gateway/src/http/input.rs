@@ -1,6 +1,6 @@
 //! `input`: what users do, as JSON or as an HTML form.
 
-use agui_protocol::{Code, Fault, Input, ledger::Receipt};
+use agui_protocol::{Action, Code, Fault, Input, ledger::Receipt};
 use axum::{
     Json,
     body::Body,
@@ -57,6 +57,7 @@ impl Gateway {
         let (checked, input) = self.hub.blocking(check).await?;
         let receipt = stream.change(|state, now| {
             checked.confirm(&state.ledger, &input.action)?;
+            state.place.take_if(|_| matches!(input.action, Action::Prompt { .. }));
             let is_outside = |agent: &str| self.hub.agents.is_outside(agent);
             state.ledger.input(now, input.key.as_deref(), input.action, is_outside)
         })?;

@@ -73,6 +73,8 @@ async fn visit(gateway: &Gateway, request: &Parts) -> Result<(Page, Option<Heade
     }
     let mut page = page(gateway, request, &stream, |_| true).await?;
     page.address.proof = Some(owner.proof(signer));
+    let place = stream.lock()?.place.clone();
+    page.reload_from = place.map(|place| reload_from(request, &page.services.nonce, &place));
     add_drafts(&stream, &mut page)?;
     prefetch(gateway, &stream, &mut page).await;
     Ok((page, owner.cookie(signer, request)))
@@ -100,6 +102,15 @@ pub(super) async fn slot_html(
     prefetch(&gateway, &grant.stream, &mut page).await;
     let html = gateway.hub.blocking(move |_| Ok(page.slot_html(&slot, ""))).await?;
     Ok(([(header::CACHE_CONTROL, "no-store")], Html(html)).into_response())
+}
+
+/// A page whose address has a fragment only scrolls when it is refreshed, unless the query changes.
+fn reload_from(request: &Parts, nonce: &str, place: &str) -> String {
+    const AGAIN: &str = "agui-again=";
+    let pairs = request.uri.query().unwrap_or_default().split('&');
+    let kept = pairs.filter(|pair| !pair.is_empty() && !pair.starts_with(AGAIN));
+    let kept: String = kept.flat_map(|pair| [pair, "&"]).collect();
+    format!("?{kept}{AGAIN}{nonce}#{place}")
 }
 
 fn add_drafts(stream: &Stream, page: &mut Page) -> Result<(), Fault> {
@@ -141,6 +152,5 @@ pub(super) async fn page(
     };
     let mut carried = Carried::default();
     carried.set_messages(gateway.messages_for(languages.unwrap_or_default()));
-    let query = request.uri.query().unwrap_or_default().into();
-    Ok(Page { address, epoch, slots, settings, query, carried, services })
+    Ok(Page { address, epoch, slots, settings, reload_from: None, carried, services })
 }

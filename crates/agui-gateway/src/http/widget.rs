@@ -67,16 +67,13 @@ pub(super) async fn post(
 ) -> Response {
     let back = way_back(&gateway, &request);
     match press(gateway, request, body).await {
-        Ok(Some(place)) => {
-            let place: String = form_urlencoded::byte_serialize(place.as_bytes()).collect();
-            Redirect::to(&[&back, "#", &place].concat()).into_response()
-        }
+        Ok(Some(place)) => Redirect::to(&[&back, "#", &place].concat()).into_response(),
         Ok(None) => Redirect::to(&back).into_response(),
         Err(fault) => Refusal(fault).into_text(),
     }
 }
 
-/// Gives the DOM id that the page should open at.
+/// Gives the fragment that the page should open at.
 async fn press(gateway: Gateway, request: Parts, body: Body) -> Result<Option<String>, Fault> {
     let body = read_body(body, gateway.limits().input_bytes).await?;
     let fields: Vec<(String, String)> = form_urlencoded::parse(&body).into_owned().collect();
@@ -105,7 +102,9 @@ async fn press(gateway: Gateway, request: Parts, body: Body) -> Result<Option<St
         state.drafts.shift_remove(&key);
         state.drafts.extend(outcome.draft.map(|draft| (key, draft)));
         state.drafts.drain(..state.drafts.len().saturating_sub(MOST_DRAFTS));
-        Ok(outcome.focus)
+        let id = outcome.focus;
+        state.place = id.map(|id| form_urlencoded::byte_serialize(id.as_bytes()).collect());
+        Ok(state.place.clone())
     })
 }
 
