@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { nginx } from "./locations.js";
+import { freePorts } from "./ports.js";
 
 /** nginx on a free loopback port, in a folder of its own. */
 export class Nginx {
@@ -15,7 +15,8 @@ export class Nginx {
 
   /** `directives` is the body of its one `server` block. */
   async start(directives) {
-    const address = `127.0.0.1:${await freePort()}`;
+    const [port] = await freePorts(1);
+    const address = `127.0.0.1:${port}`;
     const folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
     const config = `daemon off; pid nginx.pid; error_log stderr notice; user ${userInfo().username};
       events {}
@@ -42,13 +43,4 @@ export class Nginx {
     if (this.#child?.kill()) await once(this.#child, "exit");
     rmSync(this.#folder, { recursive: true });
   }
-}
-
-/** nginx cannot be told to choose a port itself. */
-async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }

@@ -1,19 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
-import { createServer } from "node:net";
 import { delimiter, dirname } from "node:path";
 import { examples } from "../support/docs.js";
 import { expect, test } from "../support/fixtures.js";
 import { aguiBin } from "../support/locations.js";
-
-async function freePorts(count) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
-  await Promise.all(servers.map((server) => once(server, "listening")));
-  const ports = servers.map((server) => server.address().port);
-  await Promise.all(servers.map((server) => once(server.close(), "close")));
-  return ports;
-}
+import { freePorts } from "../support/ports.js";
 
 test("the README's lines stream a chunk into a plain page on another origin", async ({
   page,
