@@ -10,7 +10,7 @@ use std::{
 
 use agui_protocol::{
     Fault, Id, Millis,
-    ledger::{Ledger, Rules},
+    ledger::{Commit, Ledger, Rules},
 };
 use tokio::{
     runtime::Handle,
@@ -100,7 +100,7 @@ impl Hub {
             }
             cell.clone()
         };
-        let stream = cell.get_or_try_init(|| self.blocking(move |hub| hub.load(id))).await?;
+        let stream = cell.get_or_try_init(|| self.load(id)).await?;
         // A stream that was just loaded may have undelivered events, and recovery to store.
         stream.change(|state, now| {
             state.last_used = now;
@@ -141,16 +141,26 @@ impl Hub {
         self.loaded().iter().for_each(|stream| stream.close());
     }
 
-    fn load(&self, id: Id) -> Result<Arc<Stream>, Fault> {
-        let lines = self.with_store(|store| store.load(&id))?;
+    /// A stream's stored commits, from its last checkpoint on.
+    pub async fn commits(self: &Arc<Self>, id: &Id) -> Result<Vec<Commit>, Fault> {
+        let id = id.clone();
+        self.blocking(move |hub| {
+            let parse = |line: &str| {
+                serde_json::from_str(line).map_err(|error| {
+                    tracing::error!(stream = %id, column = error.column(), "a commit is unreadable");
+                    unavailable()
+                })
+            };
+            hub.with_store(|store| store.load(&id))?.lines().map(parse).collect()
+        })
+        .await
+    }
+
+    async fn load(self: &Arc<Self>, id: Id) -> Result<Arc<Stream>, Fault> {
+        let commits = self.commits(&id).await?;
         let epoch = getrandom::u32().map_err(|_| unavailable())?;
         let mut ledger = Ledger::new(id, epoch, self.rules.clone());
-        for line in lines.lines() {
-            ledger.replay(serde_json::from_str(line).map_err(|error| {
-                tracing::error!(stream = %ledger.id(), column = error.column(), "a commit is unreadable");
-                unavailable()
-            })?);
-        }
+        commits.into_iter().for_each(|commit| ledger.replay(commit));
         ledger.recover(now());
         Ok(Stream::new(ledger, self.committer.clone()))
     }
