@@ -11,8 +11,8 @@ use walkdir::WalkDir;
 
 use crate::{BrowserCrate, Profile, Run, Workspace, module::Module, script};
 
-const LOADER: &str = "packages/elements/src/classic.js";
-const RUNTIME: &str = "packages/elements/src/runtime.js";
+const LOADER: &str = "crates/agui-elements/js/loader/classic.js";
+const RUNTIME: &str = "crates/agui-elements/js/loader/runtime.js";
 /// Chosen by the size after brotli. Code that is inlined only because it has one caller, or merged
 /// with its like, takes fewer bytes but compresses worse.
 const WASM_OPT: &str = "--flatten --rereloop -Oz -Oz --one-caller-inline-max-function-size 40 \

@@ -1,7 +1,7 @@
 // The package's entry. In a browser, importing it loads the runtime. On a server it does nothing.
 
+import { load } from "../../../crates/agui-elements/js/loader/load.js";
 import { createRegistry, openRegistry } from "../../../crates/agui-elements/js/registry.js";
-import { load } from "./load.js";
 
 const isBrowser = typeof document !== "undefined";
 const registry = isBrowser ? openRegistry() : createRegistry();

@@ -1,7 +1,7 @@
 // Shows the gateway's HTML in each slot while the runtime loads. The runtime then adopts those nodes.
 
-import { bringBack, setAside } from "../../../crates/agui-elements/js/placeholder.js";
-import { placeOf, watchPlaces } from "../../../crates/agui-elements/js/places.js";
+import { bringBack, setAside } from "../placeholder.js";
+import { placeOf, watchPlaces } from "../places.js";
 
 /** @import { Options, Registry } from "@agui/elements" */
 

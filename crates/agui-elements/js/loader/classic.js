@@ -1,6 +1,6 @@
 // `elements.js`: defines `window.agui` at once, and loads the runtime that stands beside it.
 
-import { openRegistry } from "../../../crates/agui-elements/js/registry.js";
+import { openRegistry } from "../registry.js";
 import { load } from "./load.js";
 
 // qiankun runs a script as text, with no element, but names its address for stack traces.
