@@ -1,5 +1,6 @@
 //! The handle that an application holds, and how to make one.
 
+mod dry_run;
 mod forms;
 
 use std::{error::Error, path::PathBuf, sync::Arc};
@@ -13,6 +14,7 @@ use axum::http::request::Parts;
 use futures_util::FutureExt;
 use serde_json::Value;
 
+pub use self::dry_run::DryRun;
 use crate::{
     Agent, Catalog, Config,
     access::{Guard, Identify, Signer, prefix_of},

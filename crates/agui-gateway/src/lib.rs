@@ -30,6 +30,7 @@ mod http;
 mod hub;
 pub mod mcp;
 mod rate;
+pub mod recording;
 mod store;
 mod stream;
 mod subscribers;
@@ -46,7 +47,7 @@ pub use self::{
     },
     catalog::Catalog,
     config::{Config, Origin},
-    gateway::{Builder, Gateway, OpenError},
+    gateway::{Builder, DryRun, Gateway, OpenError},
     http::{Opening, serve, with_page},
     mcp::{AppContext, ToolSpec},
     stream::Audience,

@@ -293,22 +293,24 @@ impl Content {
         matches!(self, Self::Question(_) | Self::Form(_))
     }
 
+    /// The `dataRef`s whose rows it fetches as it renders.
+    pub fn data_refs(&self) -> impl Iterator<Item = &Value> {
+        let (component, surface) = match self {
+            Self::Component(component) => (component.props.get("dataRef"), None),
+            Self::Surface(surface) => (None, Some(surface.data_refs())),
+            _ => (None, None),
+        };
+        component.into_iter().chain(surface.into_iter().flatten())
+    }
+
     /// Whether a viewer of the block may fetch the rows behind this `dataRef`.
     pub fn offers_data(&self, reference: &Value) -> bool {
-        match self {
-            Self::Component(component) => component.props.get("dataRef") == Some(reference),
-            Self::Surface(surface) => surface.data_refs().any(|offered| offered == reference),
-            _ => false,
-        }
+        self.data_refs().any(|offered| offered == reference)
     }
 
     /// Whether it fetches rows as it renders.
     pub fn has_data_ref(&self) -> bool {
-        match self {
-            Self::Component(component) => component.props.get("dataRef").is_some(),
-            Self::Surface(surface) => surface.data_refs().next().is_some(),
-            _ => false,
-        }
+        self.data_refs().next().is_some()
     }
 
     pub(crate) fn text_mut(&mut self) -> Option<&mut String> {

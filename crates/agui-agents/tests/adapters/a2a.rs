@@ -2,7 +2,10 @@ use agui_agents::Remote;
 use agui_protocol::RunStatus::*;
 use serde_json::{Value, json};
 
-use crate::{chat::Chat, server::Server};
+use crate::{
+    chat::{Chat, TRANSCRIPT, Transcript},
+    server::Server,
+};
 
 async fn start() -> (Server, Chat) {
     let server = Server::start().await;
@@ -55,9 +58,10 @@ async fn stop_cancels_the_task_and_the_next_turn_keeps_the_context() {
     chat.prompt("Go").await;
     chat.until(|chat| chat.texts() == ["One"]).await;
     chat.stop().await;
+    assert_eq!(chat.end().await, Stopped);
     let cancel = server.body(1).await;
     assert_eq!((&cancel["method"], &cancel["params"]["id"]), (&json!("CancelTask"), &json!("t")));
-    chat.until(|chat| chat.props("task-card")[0]["description"] == "Cancelled").await;
+    chat.until(|chat| chat.props(TRANSCRIPT, "task-card")[0]["description"] == "Cancelled").await;
 
     server.events([
         json!({ "result": { "message": { "messageId": "m", "parts": [{ "text": "Hello" }] } } }),
@@ -82,7 +86,7 @@ async fn after_a_restart_a_retry_rejoins_the_task_and_does_not_run_it_again() {
     assert_eq!(methods(&server).await, ["SendStreamingMessage", "GetTask"]);
     assert_eq!(chat.texts(), ["One two"]);
     assert_eq!(
-        chat.props("task-card").iter().map(|it| &it["status"]).collect::<Vec<_>>(),
+        chat.props(TRANSCRIPT, "task-card").iter().map(|it| &it["status"]).collect::<Vec<_>>(),
         ["failed", "completed"]
     );
 }

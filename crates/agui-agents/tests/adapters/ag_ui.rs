@@ -3,7 +3,7 @@ use agui_protocol::{Content, Progress, RunStatus::*, ToolStatus};
 use serde_json::{Value, json};
 
 use crate::{
-    chat::{Chat, TRANSCRIPT, surface, text},
+    chat::{Chat, TRANSCRIPT, Transcript, surface, text},
     server::Server,
 };
 
@@ -120,14 +120,15 @@ async fn steps_subagents_and_activities_show_and_none_spins_after_a_stop() {
     ]);
     chat.prompt("Go").await;
     chat.until(|chat| chat.texts() == ["So far"]).await;
-    assert_eq!(chat.props("stat"), [json!({ "label": "Hits", "value": 2 })]);
+    assert_eq!(chat.props(TRANSCRIPT, "stat"), [json!({ "label": "Hits", "value": 2 })]);
     chat.stop().await;
+    assert_eq!(chat.end().await, Stopped);
     live.closed().await;
     let steps = json!([{ "title": "Search", "status": "completed" }, { "title": "Write", "status": "failed" }]);
-    chat.until(|chat| chat.props("steps")[0]["steps"] == steps).await;
+    chat.until(|chat| chat.props(TRANSCRIPT, "steps")[0]["steps"] == steps).await;
     let outcomes: Vec<_> = chat.tools().iter().map(|tool| tool.status).collect();
     assert_eq!(outcomes, [ToolStatus::Done, ToolStatus::Failed, ToolStatus::Stopped]);
-    assert!(!chat.log.contains("private"));
+    assert!(!chat.wire().contains("private"));
 
     chat.ask("Go on").await;
     let body = server.body(1).await;
@@ -175,11 +176,11 @@ async fn a_run_resumes_once_every_interrupt_is_answered_also_after_a_restart() {
         ]),
     );
     chat.ask("Pay").await;
-    assert_eq!(chat.answer(json!({ "pin": "hunter2" })).await, Completed);
+    assert_eq!(chat.reply(json!({ "pin": "hunter2" })).await, Completed);
     chat.restart(Remote::ag_ui(&server.url).unwrap()).await;
-    chat.answer(json!({ "approved": false })).await;
+    chat.reply(json!({ "approved": false })).await;
     assert_eq!(server.posts(), 1);
-    assert_eq!(chat.answer(json!({ "approved": true })).await, Failed);
+    assert_eq!(chat.reply(json!({ "approved": true })).await, Failed);
     run(&server, [say("m", "Paid")]);
     assert_eq!(chat.retry().await, Completed);
     let resume = json!([
@@ -188,7 +189,7 @@ async fn a_run_resumes_once_every_interrupt_is_answered_also_after_a_restart() {
         { "interruptId": "c", "status": "cancelled" },
     ]);
     assert_eq!([&server.body(1).await["resume"], &server.body(2).await["resume"]], [&resume; 2]);
-    assert!(!chat.log.contains("hunter2"));
+    assert!(!chat.wire().contains("hunter2"));
 }
 
 #[tokio::test]
@@ -209,10 +210,13 @@ async fn a_new_prompt_cancels_an_interrupt_and_stops_a_resumed_run() {
 
     let live = server.live();
     live.events([json!({ "type": "RUN_STARTED" }), say("m", "Paying")]);
-    chat.act(&chat.questions()[0], "submit", json!({ "approved": true })).await;
+    chat.act(TRANSCRIPT, &chat.questions()[0], "submit", json!({ "approved": true }))
+        .await
+        .unwrap();
     chat.until(|chat| chat.texts() == ["Paying"]).await;
     run(&server, [say("m", "All right")]);
-    assert_eq!((chat.ask("Wait").await, chat.end().await), (Stopped, Completed));
+    assert_eq!(chat.ask("Wait").await, Completed);
+    assert!(chat.transcript().ends_with("Stopped.\n[Retry]\n\nAll right"), "{chat}");
     assert_eq!(server.body(3).await["resume"], Value::Null);
 }
 
@@ -247,7 +251,7 @@ async fn a2ui_comes_as_an_activity_or_a_result_and_its_action_goes_back() {
     );
 
     run(&server, [call("c", "offer", "{}"), result("c", &operations("Second").to_string())]);
-    chat.act("s", "book", json!({ "sourceComponentId": "root" })).await;
+    chat.act(TRANSCRIPT, "s", "book", json!({ "sourceComponentId": "root" })).await.unwrap();
     assert_eq!(chat.end().await, Completed);
     let body = server.body(1).await;
     assert_eq!(body["forwardedProps"]["a2uiAction"]["userAction"]["sourceComponentId"], "root");

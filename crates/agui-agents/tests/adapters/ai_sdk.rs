@@ -3,7 +3,7 @@ use agui_protocol::{Content, RunStatus::*, ToolStatus};
 use serde_json::{Value, json};
 
 use crate::{
-    chat::{Chat, TRANSCRIPT, surface, text},
+    chat::{Chat, TRANSCRIPT, Transcript, surface, text},
     server::Server,
 };
 
@@ -57,12 +57,12 @@ async fn data_parts_become_components_and_a_bad_one_harms_only_itself() {
         json!({ "type": "data-a2ui", "data": surface(json!([text("root", "Surface")])) }),
         stat(2),
     ]).await;
-    assert_eq!(chat.props("stat"), [json!({ "label": "Hits", "value": 2 })]);
-    assert_eq!((chat.props("data-table").len(), chat.surfaces().len()), (1, 1));
+    assert_eq!(chat.props(TRANSCRIPT, "stat"), [json!({ "label": "Hits", "value": 2 })]);
+    assert_eq!((chat.props(TRANSCRIPT, "data-table").len(), chat.surfaces().len()), (1, 1));
 
     let button =
-        chat.blocks(TRANSCRIPT).find(|it| json!(it).to_string().contains("Again")).unwrap();
-    chat.act(&button.id, "click", json!({})).await;
+        chat.blocks(TRANSCRIPT).find(|it| json!(it).to_string().contains("Again")).unwrap().clone();
+    chat.act(TRANSCRIPT, &button.id, "click", json!({})).await.unwrap();
     chat.end().await;
     let body = server.body(1).await;
     assert_eq!(
@@ -93,7 +93,7 @@ async fn a_tools_error_goes_to_the_history_and_not_to_the_page() {
         json!({ "type": "tool-output-error", "toolCallId": "c", "errorText": "private" }),
     ])
     .await;
-    assert!(chat.tools()[0].status == ToolStatus::Failed && !chat.log.contains("private"));
+    assert!(chat.tools()[0].status == ToolStatus::Failed && !chat.wire().contains("private"));
     chat.ask("More").await;
     assert_eq!(server.body(1).await["messages"][1]["parts"][0]["errorText"], "private");
 }
@@ -106,7 +106,7 @@ async fn an_approval_keeps_its_signature_from_viewers_and_is_denied_if_the_user_
     let part = &server.body(1).await["messages"][1]["parts"][0];
     assert_eq!(part["state"], "output-denied");
     assert_eq!(part["approval"], json!({ "id": "a", "signature": "signed", "approved": false }));
-    assert!(chat.questions().is_empty() && !chat.log.contains("signed"));
+    assert!(chat.questions().is_empty() && !chat.wire().contains("signed"));
 }
 
 #[tokio::test]

@@ -1,10 +1,6 @@
 //! Whatever goes wrong upstream, the run fails, keeps what arrived and offers a retry.
 
-use std::{
-    io::{self, Write},
-    sync::Mutex,
-    time::Duration,
-};
+use std::time::Duration;
 
 use agui_agents::{Model, Remote};
 use agui_protocol::RunStatus::*;
@@ -12,7 +8,7 @@ use serde_json::json;
 use tokio::net::TcpSocket;
 
 use crate::{
-    chat::Chat,
+    chat::{Chat, Transcript},
     model::{anthropic_event, delta},
     recordings::recording,
     server::Server,
@@ -122,23 +118,8 @@ async fn one_that_sends_a_web_page_or_an_endless_event() {
     }
 }
 
-static LOG: Mutex<Vec<u8>> = Mutex::new(Vec::new());
-
-struct Log;
-
-impl Write for Log {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        LOG.lock().unwrap().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
 #[tokio::test]
 async fn one_that_is_rate_limited_and_quotes_the_key() {
-    tracing_subscriber::fmt().with_writer(|| Log).init();
     for kind in KINDS {
         let server = Server::start().await;
         let mut chat = start(kind, &server.url, PATIENT).await;
@@ -146,8 +127,8 @@ async fn one_that_is_rate_limited_and_quotes_the_key() {
         assert_eq!(chat.ask("Go").await, Failed);
         server.live().bytes(answer(kind).0.as_bytes());
         assert_eq!(chat.retry().await, Completed);
-        assert!(chat.texts()[0].starts_with("# Trip plan") && !chat.log.contains("Too many"));
-        let log = String::from_utf8(LOG.lock().unwrap().clone()).unwrap();
+        assert!(chat.texts()[0].starts_with("# Trip plan") && !chat.wire().contains("Too many"));
+        let log = agui_test::log();
         assert!(
             log.contains(&format!("Too many for {kind} with [key]")) && !log.contains(KEY),
             "{log}"

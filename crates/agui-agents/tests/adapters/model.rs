@@ -4,7 +4,7 @@ use agui_protocol::{RunStatus::*, ToolStatus};
 use serde_json::{Value, json};
 
 use crate::{
-    chat::{Chat, surface, text},
+    chat::{Chat, TRANSCRIPT, Transcript, surface, text},
     server::Server,
 };
 
@@ -72,7 +72,7 @@ async fn a_model_gets_the_catalog_its_tools_results_and_after_a_restart_the_hist
         chat.tools().iter().map(|it| it.status).collect::<Vec<_>>(),
         [ToolStatus::Done, ToolStatus::Failed]
     );
-    assert!(!chat.log.contains("private"));
+    assert!(!chat.wire().contains("private"));
 
     let first = server.post(0).await;
     assert_eq!(
@@ -151,7 +151,7 @@ async fn a_mistake_goes_back_to_the_model_which_mends_it_in_place() {
         last_told(&server, 1).await.contains("value")
             && last_told(&server, 2).await.to_lowercase().contains("txet")
     );
-    assert_eq!(chat.props("stat"), [json!({ "label": "Hits", "value": 2 })]);
+    assert_eq!(chat.props(TRANSCRIPT, "stat"), [json!({ "label": "Hits", "value": 2 })]);
     assert!(matches!(&chat.surfaces()[..], [only] if only.contains("Mended")));
 }
 
@@ -229,7 +229,7 @@ async fn anthropic_gets_its_signed_reasoning_back_with_a_tools_result() {
         ])
     );
     assert_eq!(post.body["messages"][2]["content"][0]["content"], "Sunny in 杭州");
-    assert!(!chat.log.contains("signed"));
+    assert!(!chat.wire().contains("signed"));
 }
 
 #[tokio::test]
@@ -247,7 +247,7 @@ async fn a_tools_approval_that_outlives_a_restart_reaches_the_model() {
     chat.restart(model()).await;
     chat.end().await;
     say(&server, "I will try again.");
-    assert_eq!(chat.answer(json!({ "approved": true })).await, Completed);
+    assert_eq!(chat.reply(json!({ "approved": true })).await, Completed);
     assert!(last_told(&server, 1).await.contains("approved"));
 }
 
@@ -261,6 +261,8 @@ async fn a_surface_that_calls_a_function_of_the_agents_does_not_run_the_model() 
     reply(&server, [call(0, "render_a2ui", &messages.to_string())]);
     say(&server, "There.");
     chat.ask("Show").await;
-    chat.act("s", "callAgentFunction", json!({ "key": "k", "callFunction": function })).await;
+    chat.act(TRANSCRIPT, "s", "callAgentFunction", json!({ "key": "k", "callFunction": function }))
+        .await
+        .unwrap();
     assert_eq!((chat.end().await, server.posts()), (Completed, 2));
 }

@@ -6,7 +6,10 @@ use agui_agents::Remote;
 use agui_protocol::{RunStatus, ToolStatus};
 use serde_json::{Value, json};
 
-use crate::{chat::Chat, server::Server};
+use crate::{
+    chat::{Chat, TRANSCRIPT, Transcript},
+    server::Server,
+};
 
 const PROMPT: &str = "Help me plan a trip.";
 const PLAN: &str = "# Trip plan\n\nPack **light** for Zürich ☔\n\n- coat\n- [map](https://example.com/map)\n\n```rust\nlet days = 3;\n```\n";
@@ -74,7 +77,7 @@ async fn replay(
         return status;
     }
     play(server, &format!("{folder}/{case}"), split);
-    chat.answer(answer).await
+    chat.reply(answer).await
 }
 
 fn list(value: &Value) -> impl Iterator<Item = &Value> {
@@ -101,7 +104,9 @@ async fn ag_ui_recordings_match_the_official_client() {
         let mut chat = Chat::new(Remote::ag_ui(&server.url).unwrap()).await;
         let status = replay(&server, &mut chat, "ag-ui", case, split).await;
         assert_eq!(status == RunStatus::Failed, client["error"].is_string());
-        assert!(!chat.log.contains("scripted model failure") && !chat.log.contains("sig-demo"));
+        assert!(
+            !chat.wire().contains("scripted model failure") && !chat.wire().contains("sig-demo")
+        );
 
         let anonymous =
             |messages| anonymous(messages, |it| it["role"] == "user" || it["content"] == "teal");
@@ -174,7 +179,7 @@ async fn ai_sdk_recordings_match_the_official_client() {
         let mut chat = Chat::new(Remote::ai_sdk(&server.url).unwrap()).await;
         let status = replay(&server, &mut chat, "vercel-ai", case, split).await;
         assert_eq!(status == RunStatus::Failed, client["error"].is_string());
-        assert!(!chat.log.contains("An error occurred"));
+        assert!(!chat.wire().contains("An error occurred"));
 
         let anonymous = |messages| anonymous(messages, |it| it["id"] != "EZrawMIaJPCYsT28");
         let (sent, expected) = (server.body(server.posts() - 1).await, read("request"));
@@ -246,12 +251,15 @@ async fn a2a_recordings_give_their_text_and_their_task_card() {
         let status = replay(&server, &mut chat, folder, case, split).await;
         assert_eq!(status == RunStatus::Failed, state == "failed");
         assert_eq!(chat.texts(), texts);
-        let cards: Vec<_> =
-            chat.props("task-card").iter().map(|it| json!([it["title"], it["status"]])).collect();
+        let cards: Vec<_> = chat
+            .props(TRANSCRIPT, "task-card")
+            .iter()
+            .map(|it| json!([it["title"], it["status"]]))
+            .collect();
         assert_eq!(cards, [json!(["Planner", state])]);
         assert_eq!(chat.surfaces().concat().contains("Pack light"), case == "a2ui");
         assert_eq!(chat.questions().len(), usize::from(state == "paused"));
-        assert!(!chat.log.contains("scripted model failure"));
+        assert!(!chat.wire().contains("scripted model failure"));
 
         let (sent, expected) = (
             server.body(server.posts() - 1).await,

@@ -1,6 +1,6 @@
 //! Who may do what. Every route gets its stream from [`Gateway::authorize`].
 
-mod origin;
+pub(crate) mod origin;
 mod owner;
 mod signer;
 mod token;

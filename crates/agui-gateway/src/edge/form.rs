@@ -15,7 +15,7 @@ use crate::stream::Stream;
 /// The most problems that a refusal lists.
 const MOST_LISTED: usize = 10;
 
-pub(super) fn check_payload(payload: &Payload) -> Result<(), Fault> {
+pub(crate) fn check_payload(payload: &Payload) -> Result<(), Fault> {
     let Payload::Write(write) = payload else { return Ok(()) };
     match &write.change {
         Change::Append(Content::Form(form))

@@ -1,6 +1,6 @@
 //! Checks that need heavy libraries. They run before a stream is locked for a change.
 
-mod form;
+pub(crate) mod form;
 
 use agui_protocol::{Fault, push::Payload};
 

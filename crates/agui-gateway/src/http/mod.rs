@@ -7,6 +7,7 @@ mod input;
 mod opening;
 mod page;
 mod push;
+mod recording;
 mod request;
 mod server_function;
 mod socket;
@@ -51,6 +52,7 @@ impl Gateway {
             .route("/agui/streams/{id}/frames", post(push::push))
             .route("/agui/streams/{id}/events", get(events::events))
             .route("/agui/streams/{id}/app-context", get(apps::context))
+            .route("/agui/streams/{id}/recording", get(recording::export))
             .route("/agui/streams/{id}/html", get(page::slot_html))
             .route("/agui/elements.css", get(css))
             .layer(Extension(self.clone()));

@@ -14,6 +14,7 @@ mod input;
 mod kept;
 mod order;
 mod producer;
+mod recorded;
 mod runs;
 mod surface;
 mod transaction;

@@ -1,0 +1,64 @@
+//! A gateway's checks, with no store and no server.
+
+use std::sync::Arc;
+
+use agui_protocol::{Fault, ledger::Rules, push::Payload};
+use axum::http::request::Parts;
+
+use super::{Builder, OpenError, forms, rules};
+use crate::{Catalog, Origin, access, catalog, edge, mcp::Mcp};
+
+/// What a gateway would make of frames and requests, for tools that keep a ledger of their own.
+///
+/// ```
+/// use agui_gateway::{Config, Gateway};
+/// use agui_protocol::{ledger::{Ledger, Producer}, push};
+///
+/// let gateway = Gateway::builder(Config::new("unused")).dry_run()?;
+/// let mut ledger = Ledger::new("trial".into(), 1, gateway.rules.clone());
+/// let frame = br#"{"type":"data","payload":{"kind":"text","content":"Hi"}}"#;
+/// let lines = push::parse(frame, &gateway.rules.limits)?;
+/// gateway.check_payload(&lines[0].payload)?;
+/// assert_eq!(ledger.push(0, &Producer::default(), None, lines)?.seq, 1);
+/// # Ok::<(), agui_gateway::AgentError>(())
+/// ```
+#[derive(Clone)]
+pub struct DryRun {
+    /// The rules for a ledger: the limits, the catalog and the cleaning of HTML.
+    pub rules: Arc<Rules>,
+    origins: Vec<Origin>,
+}
+
+impl Builder {
+    /// Gives the checks that this gateway would make, and opens nothing.
+    ///
+    /// # Errors
+    /// If a component or a schema is invalid.
+    pub fn dry_run(self) -> Result<DryRun, OpenError> {
+        let Self { config, mut components, .. } = self;
+        if let Some(file) = &config.catalog {
+            components.extend(catalog::read_file(file)?);
+        }
+        let catalog = Arc::new(Catalog::new(components, Mcp::start(None)?)?);
+        let rules = rules(&config, catalog, forms::slot_checks(&self.slot_schemas)?);
+        Ok(DryRun { rules: rules.into(), origins: config.allow_origin })
+    }
+}
+
+impl DryRun {
+    /// Makes the checks that come before a ledger's own.
+    ///
+    /// # Errors
+    /// If a form's schema is invalid.
+    pub fn check_payload(&self, payload: &Payload) -> Result<(), Fault> {
+        edge::form::check_payload(payload)
+    }
+
+    /// Checks that a request comes from the server's own origin, an allowed one, or no page at all.
+    ///
+    /// # Errors
+    /// If it comes from any other page.
+    pub fn check_origin(&self, request: &Parts) -> Result<(), Fault> {
+        access::origin::check(request, &self.origins, false)
+    }
+}
