@@ -35,6 +35,10 @@ pub struct Config {
     #[arg(long, env = "AGUI_RETENTION", value_name = "TIME", value_parser = humantime::parse_duration)]
     pub retention: Option<Duration>,
 
+    /// Let viewers open the inspector, which shows them their stream's refusals and log lines
+    #[arg(long, env = "AGUI_INSPECT", value_parser = clap::builder::BoolishValueParser::new())]
+    pub inspect: bool,
+
     /// Change limits, such as `slots=20000,lease=600000`
     #[arg(long, env = "AGUI_LIMITS", value_name = "NAME=N,…", value_parser = parse_limits)]
     #[arg(default_value = "", hide_default_value = true)]
@@ -51,6 +55,7 @@ impl Config {
             allow_media: Vec::new(),
             catalog: None,
             retention: None,
+            inspect: false,
             limits: Limits::default(),
         }
     }

@@ -32,8 +32,12 @@ use crate::{
 pub struct Gateway {
     pub(crate) hub: Arc<Hub>,
     pub(crate) guard: Arc<Guard>,
+    pub(crate) inspector: Files,
     messages: Arc<[(String, Value)]>,
 }
+
+/// Each file's name and content.
+type Files = &'static [(&'static str, &'static [u8])];
 
 /// Sets up a [`Gateway`].
 #[must_use]
@@ -46,6 +50,7 @@ pub struct Builder {
     messages: Vec<(String, Value)>,
     identify: Option<Identify>,
     mcp: Option<Box<dyn mcp::Setup>>,
+    inspector: Files,
 }
 
 /// Why a gateway could not start.
@@ -80,6 +85,7 @@ impl Gateway {
             messages: Vec::new(),
             identify: None,
             mcp: None,
+            inspector: &[],
         }
     }
 
@@ -143,6 +149,11 @@ impl Builder {
     /// Connects MCP servers and allows MCP Apps, as an `agui_mcp::Mcp` says.
     pub fn mcp(self, setup: impl mcp::Setup + 'static) -> Self {
         Self { mcp: Some(Box::new(setup)), ..self }
+    }
+
+    /// Gives it `agui_inspector::FILES`, which it serves while [`Config::inspect`] is set.
+    pub fn inspector(self, files: Files) -> Self {
+        Self { inspector: files, ..self }
     }
 
     /// Adds the application's own components to the catalog.
@@ -222,7 +233,8 @@ impl Builder {
         let secret = config.secret.as_deref().map(str::trim).filter(|secret| !secret.is_empty());
         let secret = secret.map(|secret| signer.hash("secret", secret));
         let guard = Guard { signer, secret, identify, origins: config.allow_origin };
-        Ok(Gateway { hub, guard: Arc::new(guard), messages: self.messages.into() })
+        let (inspector, messages) = (self.inspector, self.messages.into());
+        Ok(Gateway { hub, guard: Arc::new(guard), inspector, messages })
     }
 }
 
@@ -240,6 +252,7 @@ fn rules(config: &Config, catalog: Arc<Catalog>, slot_checks: SlotChecks) -> Rul
         clean_html: Box::new(clean_html),
         check_component: Box::new(check),
         slot_checks,
+        inspect: config.inspect,
         patterns: agui_protocol::a2ui::Patterns {
             check: agui_content::check_pattern,
             matches: agui_content::matches,

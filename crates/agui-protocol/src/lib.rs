@@ -17,6 +17,7 @@ pub mod decode;
 mod fault;
 pub mod form;
 mod frame;
+pub mod inspect;
 pub mod ledger;
 mod limits;
 mod message;

@@ -70,6 +70,12 @@ impl Guard {
         }
     }
 
+    /// Whether this is the secret, or a token that is still good.
+    pub fn is_credential(&self, word: &str) -> bool {
+        self.secret == Some(self.signer.hash("secret", word))
+            || Token::verify(&self.signer, word).is_ok()
+    }
+
     pub fn check_origin(&self, request: &Parts) -> Result<(), Fault> {
         origin::check(request, &self.origins, false)
     }

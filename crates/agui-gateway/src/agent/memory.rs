@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
-use agui_protocol::{Block, Fault, ledger::Producer, push::Payload};
-use serde_json::{Map, Value};
+use agui_protocol::{
+    Block, Fault,
+    ledger::{Producer, Receipt},
+    push::Payload,
+};
+use serde_json::{Map, Value, json};
 
 use super::{SlotHandle, Ui};
 use crate::edge;
@@ -49,9 +53,21 @@ impl Ui {
     ///
     /// # Errors
     /// If it is refused, or the run has ended.
-    pub fn send(&self, mut payload: Payload) -> Result<(), Fault> {
-        edge::check_payload(&self.hub, &self.stream, &mut payload)?;
-        self.stream.change(|state, now| state.ledger.submit(now, &self.producer, payload).map(drop))
+    pub fn send(&self, payload: Payload) -> Result<(), Fault> {
+        self.submit(Ok(payload), None, |_, _| ()).map(drop)
+    }
+
+    /// Applies frames and chunks, a line each, as a push over HTTP does: whole or not at all.
+    ///
+    /// # Errors
+    /// With the line and the fix. The run goes on.
+    pub fn push(&self, lines: &str) -> Result<Receipt, Fault> {
+        edge::push(&self.hub, &self.stream, &self.producer, None, lines.as_bytes())
+    }
+
+    /// Notes something for developers, who see it in the inspector. No slot shows it.
+    pub fn log(&self, line: impl Into<Value>) {
+        _ = self.send(Payload::Log(json!({ "message": line.into() }).to_string()));
     }
 
     /// A handle that still writes once the run has ended, to tidy up after a Stop.

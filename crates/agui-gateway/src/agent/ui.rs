@@ -119,6 +119,24 @@ impl Ui {
         self.stream.stored().await
     }
 
+    /// Checks and applies a payload. The inspector hears of a refusal, as one for `slot`.
+    pub(super) fn submit(
+        &self,
+        mut payload: Result<Payload, Fault>,
+        slot: Option<&SlotName>,
+        then: impl FnOnce(&mut State, &Id),
+    ) -> Result<Option<Id>, Fault> {
+        let Self { hub, stream, producer } = self;
+        payload = payload.and_then(|mut it| edge::check_payload(hub, stream, &mut it).map(|()| it));
+        stream.change(|state, now| {
+            let outcome = payload.and_then(|payload| state.ledger.submit(now, producer, payload));
+            let id = outcome.inspect_err(|fault| {
+                state.ledger.remark_on_refusal(now, producer, slot.cloned(), fault);
+            })?;
+            Ok(id.inspect(|id| then(state, id)))
+        })
+    }
+
     pub(super) fn end(&self, status: RunStatus) {
         _ = self.stream.change(|state, now| {
             self.producer.run.iter().for_each(|run| state.ledger.end(now, run, status));
@@ -255,15 +273,11 @@ impl SlotHandle {
         change: Result<Change, Fault>,
         then: impl FnOnce(&mut State, &Id),
     ) -> Result<Option<Id>, Fault> {
-        let Ui { hub, stream, producer } = &self.ui;
-        let (slot, id) = (Some(self.slot.clone()?), self.id.clone());
-        let write = Write { slot, id, change: change?, depends_on: self.depends_on.clone() };
-        let mut payload = Payload::Write(write.into());
-        edge::check_payload(hub, stream, &mut payload)?;
-        stream.change(|state, now| {
-            let id = state.ledger.submit(now, producer, payload)?;
-            Ok(id.inspect(|id| then(state, id)))
-        })
+        let payload = self.slot.clone().and_then(|slot| {
+            let (id, depends_on) = (self.id.clone(), self.depends_on.clone());
+            Ok(Payload::Write(Write { slot: Some(slot), id, change: change?, depends_on }.into()))
+        });
+        self.ui.submit(payload, self.slot.as_ref().ok(), then)
     }
 
     fn refused(&self, fault: &Fault) {

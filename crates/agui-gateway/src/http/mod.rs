@@ -4,6 +4,7 @@ mod apps;
 mod catalog;
 mod events;
 mod input;
+mod inspect;
 mod opening;
 mod page;
 mod push;
@@ -39,6 +40,7 @@ impl Gateway {
         let apps = self.hub.catalog.mcp.apps.as_ref().map(|apps| apps.routes.clone());
         let router = Router::new()
             .merge(apps.unwrap_or_default().with_state(()))
+            .merge(inspect::routes(self))
             .route(Watch::PATH, get(Watch::run_on_server).post(Watch::run_on_server))
             .route(Input::PATH, post(Input::run_on_server))
             .route("/agui/ws", get(socket::upgrade))

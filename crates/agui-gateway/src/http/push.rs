@@ -3,7 +3,6 @@
 use agui_protocol::{
     Fault, SlotName,
     ledger::{Producer, Receipt},
-    push,
 };
 use axum::{
     Extension, Json,
@@ -36,14 +35,7 @@ pub(super) async fn push(
     // A small schema can take long to compile.
     let has_schema = || body.windows(7).any(|part| part.eq_ignore_ascii_case(b"+schema"));
     let (is_small, target) = (body.len() <= INLINE_BYTES && !has_schema(), stream.clone());
-    let apply = move |hub: &Hub| {
-        let mut lines = push::parse(&body, &hub.rules.limits)?;
-        for line in &mut lines {
-            edge::check_payload(hub, &target, &mut line.payload)
-                .map_err(|fault| fault.on_line(line.number))?;
-        }
-        target.change(|state, now| state.ledger.push(now, &producer, key.as_deref(), lines))
-    };
+    let apply = move |hub: &Hub| edge::push(hub, &target, &producer, key.as_deref(), &body);
     let receipt = if is_small {
         apply(&gateway.hub)?
     } else {

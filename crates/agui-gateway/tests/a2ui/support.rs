@@ -39,6 +39,7 @@ fn judge(_: Option<&Component>, new: &Component) -> Verdict {
 impl Stream {
     pub fn new() -> Self {
         let rules = Rules {
+            inspect: false,
             limits: Limits::default(),
             media_origins: Vec::new(),
             clean_html: Box::new(|_| Err("no HTML here".into())),

@@ -3,6 +3,7 @@
 mod access;
 mod backpressure;
 mod harness;
+mod inspect;
 mod origins;
 mod push;
 mod rows;

@@ -52,6 +52,10 @@ impl Ledger {
             notes.extend(kept.iter().map(note));
         }
         notes.extend(self.fences.keys().map(|it| Note::Fence { agent: it.clone(), up: true }));
+        if !self.remarks.is_empty() {
+            // Last, since it takes the place of the remarks that the notes above give rise to.
+            notes.push(Note::Remarks(self.remarks.clone()));
+        }
 
         let slots = self.slots.iter().map(|(name, slot)| (name.clone(), slot.snapshot())).collect();
         let base = Base { commits: self.commits_taken - 1, seq: self.seq, slots };
@@ -77,7 +81,7 @@ impl Commit {
     /// Roughly what it adds to the log.
     pub(super) fn bytes(&self) -> usize {
         let note = |note: &Note| match note {
-            Note::Log { text, .. } => RECORD_BYTES + text.len(),
+            Note::Log { text, .. } | Note::Remark { text, .. } => RECORD_BYTES + text.len(),
             _ => RECORD_BYTES + note.bytes(),
         };
         let edits: usize = self.edits.iter().map(|edit| edit.op.bytes()).sum();

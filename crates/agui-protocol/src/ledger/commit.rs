@@ -8,8 +8,9 @@ use super::{
     checkpoint::Base,
     html::HtmlStep,
     order::{LaneKey, LaneStep},
+    remarks::Remarks,
 };
-use crate::{Edit, Event, Fault, Id, Millis, SlotName, block::json_bytes};
+use crate::{Edit, Event, Fault, Id, Millis, SlotName, block::json_bytes, inspect::Kind};
 
 /// The changes to one stream that are stored together, whole or not at all.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -38,6 +39,8 @@ pub(super) enum Note {
     Fence { agent: Id, up: bool },
     Kept { agent: Id, key: String, value: Value },
     Log { by: Id, text: String },
+    Remark { kind: Kind, by: Id, slot: Option<SlotName>, text: String },
+    Remarks(Remarks),
 }
 
 /// The answer to a push or an input.

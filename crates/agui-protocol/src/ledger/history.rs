@@ -59,6 +59,12 @@ impl History {
         Some(found)
     }
 
+    /// All edits after `seq`, oldest first, unless some have left the ring.
+    pub fn after(&self, seq: u64) -> Option<impl Iterator<Item = &Entry>> {
+        let newer = usize::try_from(self.head.saturating_sub(seq)).ok()?;
+        Some(self.entries.range(self.entries.len().checked_sub(newer)?..))
+    }
+
     pub(super) fn record(&mut self, ts: Millis, edits: Vec<Edit>) {
         // Trimming first keeps the newest commit, however large, for the readers that are current.
         self.trim(BUSY_BYTES, Millis::MAX);

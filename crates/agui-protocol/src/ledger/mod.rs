@@ -15,6 +15,7 @@ mod kept;
 mod order;
 mod producer;
 mod recorded;
+mod remarks;
 mod runs;
 mod surface;
 mod transaction;
@@ -31,6 +32,7 @@ use self::{
     commit::Note,
     html::OpenHtml,
     order::{Lane, LaneKey},
+    remarks::Remarks,
     upkeep::Silence,
 };
 pub use self::{
@@ -59,6 +61,8 @@ pub struct Rules {
     pub slot_checks: SlotChecks,
     /// Checks and runs the patterns in surfaces.
     pub patterns: crate::a2ui::Patterns,
+    /// Whether to keep remarks for the inspector.
+    pub inspect: bool,
 }
 
 /// Stands for everything that a ledger held at some moment. See [`Ledger::is_stored`].
@@ -89,6 +93,7 @@ pub struct Ledger {
     /// page cannot answer a newer question.
     last_id: u64,
     bytes: usize,
+    remarks: Remarks,
 
     /// Blocks that wait for what they depend on.
     waiting: IndexSet<(SlotName, Id)>,
@@ -123,6 +128,7 @@ impl Ledger {
             open_html: HashMap::new(),
             last_id: 0,
             bytes: 0,
+            remarks: Remarks::new(),
             waiting: IndexSet::new(),
             silences: IndexMap::new(),
             fences: HashMap::new(),
@@ -286,6 +292,9 @@ impl Ledger {
     }
 
     fn note(&mut self, note: &Note, now: Millis) {
+        if self.rules.inspect {
+            self.remark(note, now);
+        }
         match note {
             Note::Created { epoch } => self.epoch = *epoch,
             Note::Event(event) => {
@@ -311,7 +320,7 @@ impl Ledger {
                 self.events_delivered = self.events_delivered.max(*through)
             }
             Note::Kept { agent, key, value } => self.note_kept(agent, key, value),
-            Note::Log { .. } => {}
+            Note::Log { .. } | Note::Remark { .. } | Note::Remarks(_) => {}
         }
     }
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Ledger, Producer, Receipt, commit::Note, html::join_html, transaction::Transaction};
 use crate::{
     Code, Fault, Id, Millis, SlotName,
+    inspect::Gap,
     push::{self, Line},
 };
 
@@ -16,12 +17,12 @@ type Lines<'a> = Peekable<vec::IntoIter<Line<'a>>>;
 /// Stop refuses would leave a gap in the next run.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct LaneKey {
-    producer: Id,
+    pub producer: Id,
     agent: Id,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     run: Option<Id>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    slot: Option<SlotName>,
+    pub slot: Option<SlotName>,
 }
 
 #[derive(Clone)]
@@ -54,7 +55,7 @@ pub(super) enum LaneStep {
 }
 
 impl LaneKey {
-    fn missing(&self, seq: u64) -> String {
+    pub fn missing(&self, seq: u64) -> String {
         match &self.slot {
             Some(slot) => format!("chunk {seq} of `{slot}`"),
             None => format!("frame {seq}"),
@@ -103,6 +104,16 @@ impl Lane {
 
     pub fn has_gap(&self) -> bool {
         !self.parked.is_empty()
+    }
+
+    /// What it waits for, or has given up waiting for.
+    pub fn gap(&self, key: &LaneKey) -> Option<Gap> {
+        (self.has_gap() || self.given_up).then(|| Gap {
+            by: key.run.as_ref().unwrap_or(&key.producer).clone(),
+            slot: key.slot.clone(),
+            missing: self.next,
+            parked: self.parked.len(),
+        })
     }
 
     pub fn bytes(&self) -> usize {

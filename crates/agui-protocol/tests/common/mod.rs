@@ -13,6 +13,7 @@ pub fn rules(limits: Limits) -> Arc<Rules> {
     let patterns = agui_protocol::a2ui::Patterns { check: |_| Ok(()), matches: |_, _| None };
     Arc::new(Rules {
         limits,
+        inspect: false,
         media_origins: Vec::new(),
         clean_html,
         slot_checks: Default::default(),

@@ -1,0 +1,109 @@
+//! Takes secrets and stack traces out of an agent's log lines, before a viewer gets them.
+
+use serde_json::Value;
+
+const HIDDEN: &str = "[hidden]";
+/// How the names of secrets end, in lower case and with no punctuation.
+const SECRET_NAMES: &[&str] = &[
+    "accesskey",
+    "apikey",
+    "authorization",
+    "cookie",
+    "credential",
+    "credentials",
+    "exception",
+    "passphrase",
+    "passwd",
+    "password",
+    "privatekey",
+    "secret",
+    "secretkey",
+    "stack",
+    "stacktrace",
+    "token",
+    "traceback",
+    "密码",
+    "密钥",
+];
+
+type IsCredential<'a> = &'a dyn Fn(&str) -> bool;
+
+/// `text` is JSON, or else words.
+pub(super) fn redact(text: &str, is_credential: IsCredential<'_>) -> String {
+    match serde_json::from_str(text) {
+        Ok(mut json @ (Value::Object(_) | Value::Array(_))) => {
+            in_json(&mut json, is_credential);
+            json.to_string()
+        }
+        _ => in_words(text, is_credential),
+    }
+}
+
+fn in_json(json: &mut Value, is_credential: IsCredential<'_>) {
+    match json {
+        Value::String(text) => *text = redact(text, is_credential),
+        Value::Array(items) => items.iter_mut().for_each(|item| in_json(item, is_credential)),
+        Value::Object(members) => {
+            for (name, member) in members {
+                if names_secret(name) {
+                    *member = HIDDEN.into();
+                } else {
+                    in_json(member, is_credential);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Hides the gateway's own credentials, and the word after `Bearer`, `token=` or `password:`.
+fn in_words(text: &str, is_credential: IsCredential<'_>) -> String {
+    const ASSIGNS: [char; 3] = ['=', ':', '：'];
+    let ends_word = |it: char| it.is_whitespace() || "=:：&?,;'\"`(){}".contains(it);
+    let (mut out, mut last, mut hides_next) = (String::new(), "", false);
+    for piece in text.split_inclusive(ends_word) {
+        let word = piece.trim_end_matches(ends_word);
+        let is_scheme = ["bearer", "basic"].iter().any(|it| word.eq_ignore_ascii_case(it));
+        let mut shown = word;
+        if !word.is_empty() {
+            if hides_next && !is_scheme || is_credential(word) {
+                shown = HIDDEN;
+            }
+            (last, hides_next) = (word, word == "Bearer" || hides_next && is_scheme);
+        }
+        // Not after a backtick, in which the gateway's messages name a field.
+        if piece.ends_with('`') {
+            last = "";
+        }
+        hides_next |= piece.ends_with(ASSIGNS) && names_secret(last);
+        out.extend([shown, &piece[word.len()..]]);
+    }
+    out
+}
+
+fn names_secret(name: &str) -> bool {
+    let name = name.replace(|it: char| !it.is_alphanumeric(), "").to_lowercase();
+    SECRET_NAMES.iter().any(|ending| name.ends_with(ending))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secrets_go_and_the_rest_stays() {
+        for (text, wanted) in [
+            (r#"{"tokens":5,"API_Key":{"a":1}}"#, r#"{"tokens":5,"API_Key":"[hidden]"}"#),
+            (r#"{"a":[{"stack":"at f"}]}"#, r#"{"a":[{"stack":"[hidden]"}]}"#),
+            (r#"{"a":"{\"密码\":1}"}"#, r#"{"a":"{\"密码\":\"[hidden]\"}"}"#),
+            ("GET /a?access_token=x1&b=2", "GET /a?access_token=[hidden]&b=2"),
+            ("Authorization: Basic x1 sent", "Authorization: Basic [hidden] sent"),
+            ("with Bearer x1, twice", "with Bearer [hidden], twice"),
+            ("{'password': 'x1', 'a': 1}", "{'password': '[hidden]', 'a': 1}"),
+            ("pushing with `ours` now", "pushing with `[hidden]` now"),
+            ("`props/token`: not a string", "`props/token`: not a string"),
+        ] {
+            assert_eq!(redact(text, &|word| word == "ours"), wanted);
+        }
+    }
+}
