@@ -30,7 +30,7 @@ pub(crate) struct Handover {
 /// Call it once, in the app's root component.
 ///
 /// # Panics
-/// If the server provides no `Arc<Page>`, or the page has no [`AguiHead`](crate::AguiHead).
+/// If `with_page` is not around the route, or the page has no [`AguiHead`](crate::AguiHead).
 pub fn provide_agui() -> Agui {
     let handover = side::handover();
     let agui = Agui {

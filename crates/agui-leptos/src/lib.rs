@@ -1,7 +1,7 @@
 //! Leptos components that render agui's slots on the server and hydrate them.
 //!
-//! The server provides the request's `Arc<`[`Page`]`>` as context, and puts [`AguiHead`] in the
-//! head. The app calls [`provide_agui`] once, and places slots and forms:
+//! The server puts `agui_gateway::with_page` around the route, and [`AguiHead`] in the head.
+//! The app calls [`provide_agui`] once, and places slots and forms:
 //!
 //! ```
 //! use agui_leptos::{AguiPromptForm, AguiSlot, Page, provide_agui};

@@ -1,8 +1,8 @@
 //! A stream as a server renders it.
 
-use std::{collections::HashMap, rc::Rc};
+use std::{collections::HashMap, rc::Rc, sync::Arc};
 
-use agui_protocol::{SlotName, Snapshot, decode};
+use agui_protocol::{Block, Content, SlotName, Snapshot, decode};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -101,6 +101,29 @@ impl Page {
         let template = el("template").attr("data-agui-state", &self.address.stream).text(&json);
         Node::from(template).write_html(&mut html);
         html
+    }
+
+    /// What a `<noscript>` in the head holds while a run is going: a tag that reloads the page. There
+    /// is none while the run waits for the user, since a reload would wipe what is being typed.
+    pub fn reload_html(&self) -> Option<String> {
+        let blocks = || self.slots.values().flat_map(|slot| &slot.blocks).map(Arc::as_ref);
+        let running = || {
+            blocks().filter_map(|block| match &block.content {
+                Content::Run(run) if run.is_running() => Some(run),
+                _ => None,
+            })
+        };
+        let asks = |block: &Block| {
+            block.content.asks() || block.surface().is_some_and(|it| it.awaits_input())
+        };
+        let mut questions = blocks().filter(|block| block.state.is_open() && asks(block));
+        let awaits_user = questions.any(|question| running().any(|run| run.id == question.by));
+        running().next().filter(|_| !awaits_user)?;
+        let content = self.reload_from.as_ref().map_or("2".into(), |url| ["2; url=", url].concat());
+        Some(
+            Node::from(el("meta").attr("http-equiv", "refresh").attr("content", content))
+                .to_string(),
+        )
     }
 
     /// A view of `slot` that renders as this page does.

@@ -1,9 +1,9 @@
 //! In the browser, the runtime takes over from what the server rendered.
 
-use std::{any::Any, cell::RefCell, rc::Rc};
+use std::{any::Any, cell::RefCell, rc::Rc, sync::Arc};
 
 use agui_elements::Handle;
-use agui_view::{Address, Language};
+use agui_view::{Address, Language, Page};
 use js_sys::{Function, JSON, Object, Reflect};
 use leptos::{
     html,
@@ -38,6 +38,11 @@ pub fn mount_sub_app<V: IntoView + 'static>(
         app()
     });
     Closure::once_into_js(move || drop(mounted))
+}
+
+/// Only a server has one.
+pub fn page() -> Option<Arc<Page>> {
+    None
 }
 
 pub fn handover() -> Handover {

@@ -6,12 +6,13 @@ use agui_view::{
     Page,
     catalog::{Declaration, ToHtml},
 };
+use http::request::Parts;
 use leptos::{html::custom, prelude::*};
 
 use crate::{Emit, context::Handover};
 
 pub fn handover() -> Handover {
-    Handover::from(&*page())
+    Handover::from(&*expect_page())
 }
 
 pub fn element(
@@ -25,12 +26,22 @@ pub fn element(
     let shadow =
         template.map(|html| format!(r#"<template shadowrootmode="open">{html}</template>"#));
     let placeholder = placeholder.map(|view| view().to_html()).unwrap_or_default();
-    let html = shadow.unwrap_or_default() + &page().slot_html(&slot, &placeholder);
+    let html = shadow.unwrap_or_default() + &expect_page().slot_html(&slot, &placeholder);
     custom(tag).attr(attribute, name).inner_html(html).into_any()
 }
 
-fn page() -> Arc<Page> {
-    use_context().expect("provide the `Arc<Page>` from `agui_gateway::with_page` as context")
+/// The page that is provided as context, or else that in the request which `leptos_axum` provides.
+pub fn page() -> Option<Arc<Page>> {
+    let in_request = |request: &Parts| {
+        // `generate_route_list` renders the app once, for a request with nothing in it.
+        let stand_in = || request.headers.is_empty().then(Arc::<Page>::default);
+        request.extensions.get().cloned().or_else(stand_in)
+    };
+    use_context().or_else(|| with_context(in_request)?)
+}
+
+fn expect_page() -> Arc<Page> {
+    page().expect("put the middleware `agui_gateway::with_page` around this route")
 }
 
 /// Props that can be read from JSON, and described to an agent.
