@@ -1,13 +1,13 @@
 //! `cargo xtask test` and `cargo xtask lint`.
 
-use std::process::Command;
-
-use agui_bundle::{BrowserCrate, Profile, Run, Workspace};
+use agui_bundle::{BrowserCrate, Profile, Run};
+use agui_xtask::{Product, setup::npm_tool};
 use anyhow::{Context, Result};
 
 use crate::{build, package, python, setup, step};
 
-pub fn test(workspace: &Workspace, playwright_args: &[&str]) -> Result<()> {
+pub fn test(product: &Product, playwright_args: &[&str]) -> Result<()> {
+    let workspace = &product.workspace;
     let programs = [("CHROMIUM", setup::chromium()?), ("AGUI_NGINX", setup::nginx()?)];
     setup::root_packages(workspace)?;
     let example_agents = python::example_agents(workspace)?;
@@ -17,17 +17,18 @@ pub fn test(workspace: &Workspace, playwright_args: &[&str]) -> Result<()> {
     workspace.cargo("build")?.args(["--workspace", "--bins", "--tests"]).run()?;
     step("Running the Rust tests");
     workspace.cargo("test")?.args(["--workspace", "--quiet"]).run()?;
-    python::test(workspace)?;
+    python::test(product)?;
 
-    build::site(workspace, Profile::Dev)?;
+    product.build_site(Profile::Dev)?;
     package::build(workspace, Profile::Dev)?;
     step("Running the browser tests");
     let mut playwright = npm_tool(workspace, "playwright")?;
     playwright.args(["test", "--config", "end2end"]).args(playwright_args).envs(example_agents);
-    playwright.envs(programs).envs(build::locations(workspace, Profile::Dev)).run()
+    playwright.envs(programs).envs(build::locations(product, Profile::Dev)?).run()
 }
 
-pub fn lint(workspace: &Workspace) -> Result<()> {
+pub fn lint(product: &Product) -> Result<()> {
+    let workspace = &product.workspace;
     const STRICT: [&str; 4] = ["--all-targets", "--", "-D", "warnings"];
     setup::root_packages(workspace)?;
 
@@ -46,12 +47,8 @@ pub fn lint(workspace: &Workspace) -> Result<()> {
     let everything = ["--workspace", "--features", "agui-bundle/bundler"];
     workspace.cargo("clippy")?.args(everything).args(STRICT).run()?;
     step("Checking the Rust for the browser");
-    for krate in [BrowserCrate::ELEMENTS, BrowserCrate::APP] {
+    for krate in [BrowserCrate::ELEMENTS, product.app()?] {
         workspace.cargo_for_browser("clippy", krate)?.args(STRICT).run()?;
     }
     Ok(())
-}
-
-fn npm_tool(workspace: &Workspace, name: &str) -> Result<Command> {
-    workspace.npm_tool(name).with_context(|| format!("`{name}` is missing; run `npm ci`"))
 }

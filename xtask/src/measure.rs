@@ -1,20 +1,22 @@
 //! `cargo xtask bench` and `cargo xtask simulate`.
 
 use agui_bundle::{Profile, Run, Workspace};
+use agui_xtask::Product;
 use anyhow::{Result, ensure};
 
 use crate::{build, setup, step};
 
-pub fn bench(workspace: &Workspace, args: &[&str]) -> Result<()> {
+pub fn bench(product: &Product, args: &[&str]) -> Result<()> {
+    let workspace = &product.workspace;
     let chromium = setup::chromium()?;
     let tools = setup::node_22()?;
     setup::packages(&tools, &workspace.root.join("bench"))?;
-    build::programs(workspace, Profile::Release, &["agui", "bench-server"])?;
+    build::programs(product, Profile::Release, &["agui", "bench-server"])?;
 
     step("Running the benchmarks");
     let mut node = tools.command("node")?;
     node.current_dir(&workspace.root).arg("bench/run.mjs").args(args);
-    node.env("CHROMIUM", chromium).envs(build::locations(workspace, Profile::Release)).run()
+    node.env("CHROMIUM", chromium).envs(build::locations(product, Profile::Release)?).run()
 }
 
 pub fn simulate(workspace: &Workspace, schedules: &str) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The npm package, and `cargo xtask example`, which runs on it.
 
 use agui_bundle::{Profile, Run, Tools, Workspace};
+use agui_xtask::Product;
 use anyhow::Result;
 
 use crate::{build, setup, step};
@@ -15,10 +16,11 @@ pub fn build(workspace: &Workspace, profile: Profile) -> Result<()> {
     Tools::system().command("node")?.args([script, runtime]).run()
 }
 
-pub fn example(workspace: &Workspace) -> Result<()> {
-    build::programs(workspace, Profile::Dev, &["server"])?;
+pub fn example(product: &Product) -> Result<()> {
+    let workspace = &product.workspace;
+    product.build(Profile::Dev)?;
     build(workspace, Profile::Dev)?;
     let mut node = Tools::system().command("node")?;
     node.current_dir(&workspace.root).arg("examples/qiankun/start.js");
-    node.envs(build::locations(workspace, Profile::Dev)).run()
+    node.envs(build::locations(product, Profile::Dev)?).run()
 }

@@ -3,6 +3,7 @@
 use std::{env, fs, path::PathBuf, process::Command};
 
 use agui_bundle::{Profile, Run, Tools, Workspace};
+use agui_xtask::Product;
 use anyhow::{Context, Result};
 
 use crate::{build, setup, step};
@@ -17,10 +18,10 @@ pub fn lint(workspace: &Workspace) -> Result<()> {
     tool(workspace, "mypy")?.current_dir(workspace.root.join(PACKAGE)).run()
 }
 
-pub fn test(workspace: &Workspace) -> Result<()> {
+pub fn test(product: &Product) -> Result<()> {
     step("Running the Python tests");
-    let mut pytest = tool(workspace, "pytest")?;
-    pytest.args(["--quiet", PACKAGE]).envs(build::locations(workspace, Profile::Dev)).run()
+    let mut pytest = tool(&product.workspace, "pytest")?;
+    pytest.args(["--quiet", PACKAGE]).envs(build::locations(product, Profile::Dev)?).run()
 }
 
 /// Installs the example agents' SDKs, and gives the variables by which the tests find them.

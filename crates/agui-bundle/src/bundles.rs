@@ -45,41 +45,32 @@ impl Workspace {
         Ok([self.sources(BrowserCrate::ELEMENTS, profile)?, scripts].concat())
     }
 
-    /// Builds `target/site` as cargo-leptos lays it out: `public/`, and the product in `pkg/`.
-    ///
-    /// A release has hashed names, which Leptos reads from a `hash.txt` beside the server.
-    pub fn build_site(&self, profile: Profile) -> Result<()> {
-        let bundle = self.bundle(BrowserCrate::APP, profile, "", |module, folder| {
-            let stem = match profile {
-                Profile::Dev => "app".to_owned(),
-                Profile::Release => format!("app.{}", module.digest()),
-            };
-            module.write(folder, &stem)
-        })?;
-        let site = self.root.join("target").join("site");
-        fs::create_dir_all(&site)?;
-        // A release is shipped, so it starts clean. A debug build leaves that release working.
-        let is_stale = |old: &&PathBuf| profile == Profile::Release || !old.ends_with("pkg");
-        files_in(&site)?.iter().filter(is_stale).try_for_each(|old| remove(old))?;
-        if profile == Profile::Release {
-            self.write_hash_file(&bundle.folder)?;
-        }
-        let public = self.root.join("public");
+    /// Fills `site` as cargo-leptos does: the files of `public`, and `pkg/STEM.js` and `pkg/STEM.wasm`.
+    pub fn build_site(
+        &self,
+        app: BrowserCrate,
+        stem: &str,
+        profile: Profile,
+        public: &Path,
+        site: &Path,
+    ) -> Result<()> {
+        const TEXT: [&str; 9] = ["css", "html", "js", "json", "mjs", "svg", "txt", "wasm", "xml"];
+        let bundle =
+            self.bundle(app, profile, stem, |module, folder| module.write(folder, stem))?;
+        recreate(site)?;
         if public.is_dir() {
-            copy_tree(&public, &site)?;
+            copy_tree(public, site)?;
+        }
+        if profile == Profile::Release {
+            let bundler = self.compile_bundler()?;
+            for file in WalkDir::new(site).into_iter().collect::<Result<Vec<_>, _>>()? {
+                let is_text = TEXT.iter().any(|it| file.path().extension() == Some(it.as_ref()));
+                if is_text && file.file_type().is_file() {
+                    Command::new(&bundler).arg("compress").arg(file.path()).run()?;
+                }
+            }
         }
         copy_tree(&bundle.folder, &site.join("pkg"))
-    }
-
-    fn write_hash_file(&self, bundle: &Path) -> Result<()> {
-        let files = files_in(bundle)?;
-        let hash = files
-            .iter()
-            .find_map(|file| file.file_name()?.to_str()?.split('.').nth(1))
-            .context("the bundle has no hashed file")?;
-        let folder = self.target.join(Profile::Release.folder());
-        fs::create_dir_all(&folder)?;
-        Ok(fs::write(folder.join("hash.txt"), format!("js: {hash}\nwasm: {hash}\n"))?)
     }
 
     /// Compiles `krate`. Unless it and `other_input` are as last time, binds it and has `lay_out`

@@ -7,7 +7,8 @@
 //! ```no_run
 //! use agui_bundle::{Profile, Workspace};
 //!
-//! Workspace::new(".".as_ref(), "target".as_ref())?.build_site(Profile::Dev)?;
+//! let workspace = Workspace::new(".".as_ref(), "target".as_ref())?;
+//! workspace.build_elements(Profile::Dev, "target/elements".as_ref())?;
 //! # anyhow::Ok(())
 //! ```
 

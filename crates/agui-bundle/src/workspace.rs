@@ -32,19 +32,22 @@ impl Profile {
 
 /// A crate that runs in the browser, and the one feature that it is built with.
 #[derive(Clone, Copy, Debug)]
-pub struct BrowserCrate {
-    pub(crate) package: &'static str,
+pub struct BrowserCrate<'a> {
+    pub(crate) package: &'a str,
     feature: &'static str,
     /// Whether it has a panic hook. Without one, a release can drop the messages.
     pub(crate) prints_panics: bool,
 }
 
-impl BrowserCrate {
+impl<'a> BrowserCrate<'a> {
     /// The runtime behind `elements.js`.
     pub const ELEMENTS: Self =
         Self { package: "agui-elements", feature: "standalone", prints_panics: false };
-    /// The product.
-    pub const APP: Self = Self { package: "app", feature: "hydrate", prints_panics: true };
+
+    /// A product's own crate.
+    pub fn app(package: &'a str) -> Self {
+        Self { package, feature: "hydrate", prints_panics: true }
+    }
 }
 
 /// A checkout, and the toolchain that builds it.
@@ -55,13 +58,23 @@ pub struct Workspace {
     /// Cargo's target folder.
     pub target: PathBuf,
     tools: Tools,
+    /// The options that make cargo turn on the feature `bundler` of this crate.
+    bundler: &'static [&'static str],
 }
 
 impl Workspace {
     /// Finds or installs a toolchain with wasm32.
     pub fn new(root: &Path, target: &Path) -> Result<Self> {
         let tools = Tools::rust_with_wasm()?;
-        Ok(Self { root: path::absolute(root)?, target: path::absolute(target)?, tools })
+        let (root, target) = (path::absolute(root)?, path::absolute(target)?);
+        Ok(Self { root, target, tools, bundler: &["--features", "bundler"] })
+    }
+
+    /// For a project that depends on agui's crates. Cargo sets features only through members, so its
+    /// `xtask` must have a feature `bundler` that turns on this crate's.
+    #[must_use]
+    pub fn without_agui(self) -> Self {
+        Self { bundler: &["--package", "xtask", "--features", "xtask/bundler"], ..self }
     }
 
     /// Prepares `cargo SUBCOMMAND` in the root.
@@ -119,8 +132,8 @@ impl Workspace {
 
     pub(crate) fn compile_bundler(&self) -> Result<PathBuf> {
         let mut cargo = self.nested_cargo("build")?;
-        cargo.args(["--package", "agui-bundle", "--features", "bundler", "--profile", "bundler"]);
-        cargo.run()?;
+        cargo.args(["--package", "agui-bundle", "--bin", "bundler", "--profile", "bundler"]);
+        cargo.args(self.bundler).run()?;
         Ok(self.wasm_target().join("bundler").join(format!("bundler{EXE_SUFFIX}")))
     }
 

@@ -9,13 +9,12 @@ use std::{
     time::Duration,
 };
 
-use agui_bundle::{Profile, Workspace};
+use agui_bundle::Profile;
 use anyhow::{Context, Result, bail};
 use notify::{Event, RecursiveMode, Watcher};
 
-use crate::{build, reload::Tabs, step};
+use crate::{Product, reload::Tabs, step};
 
-const SOURCES: [&str; 6] = ["app", "crates", "public", "server", "style", "Cargo.toml"];
 /// One save is often several file events.
 const QUIET: Duration = Duration::from_millis(100);
 
@@ -24,33 +23,57 @@ enum Signal {
     Stop,
 }
 
-pub fn dev(workspace: &Workspace) -> Result<()> {
-    let address: SocketAddr = setting("LEPTOS_SITE_ADDR", "127.0.0.1:3000")?;
-    TcpListener::bind(address).with_context(|| {
-        format!("cannot listen on {address}; stop what uses it, or set LEPTOS_SITE_ADDR")
-    })?;
-    let tabs = Tabs::listen((address.ip(), setting("LEPTOS_RELOAD_PORT", "3001")?).into())?;
-    let (sender, signals) = mpsc::channel();
-    let _watcher = watch(&workspace.root, sender.clone())?;
-    ctrlc::set_handler(move || drop(sender.send(Signal::Stop)))?;
+impl Product {
+    /// Runs the server with `args` until Ctrl-C, and rebuilds it and reloads its pages on each change.
+    pub fn dev(&self, args: &[&str]) -> Result<()> {
+        let address: SocketAddr = setting("LEPTOS_SITE_ADDR", self.setting("site-addr")?)?;
+        TcpListener::bind(address).with_context(|| {
+            format!("cannot listen on {address}; stop what uses it, or set LEPTOS_SITE_ADDR")
+        })?;
+        let reload_port = setting("LEPTOS_RELOAD_PORT", &self.reload_port().to_string())?;
+        let tabs = Tabs::listen((address.ip(), reload_port).into())?;
+        let (sender, signals) = mpsc::channel();
+        let _watcher = watch(self, sender.clone())?;
+        ctrlc::set_handler(move || drop(sender.send(Signal::Stop)))?;
 
-    let mut server = None;
-    loop {
-        let rebuilt = build::programs(workspace, Profile::Dev, &["server"]).and_then(|()| {
-            // The old server holds the port and the store.
-            server = None;
-            server.insert(Server::start(workspace, address, tabs.port)?).wait_for(address)
-        });
-        match rebuilt {
-            Ok(()) => {
-                tabs.reload();
-                step(&format!("Serving http://{address} and watching for changes; Ctrl-C stops"));
+        let mut server = None;
+        loop {
+            let rebuilt = self.build(Profile::Dev).and_then(|program| {
+                // The old server holds the port and the store.
+                server = None;
+                server.insert(self.start(&program, args, address, tabs.port)?).wait_for(address)
+            });
+            match rebuilt {
+                Ok(()) => {
+                    tabs.reload();
+                    step(&format!(
+                        "Serving http://{address} and watching for changes; Ctrl-C stops"
+                    ));
+                }
+                Err(error) => step(&format!("Waiting for a change: {error:#}")),
             }
-            Err(error) => step(&format!("Waiting for a change: {error:#}")),
+            if let Signal::Stop = next(&signals) {
+                return Ok(());
+            }
         }
-        if let Signal::Stop = next(&signals) {
-            return Ok(());
-        }
+    }
+
+    fn start(
+        &self,
+        program: &Path,
+        args: &[&str],
+        address: SocketAddr,
+        reload_port: u16,
+    ) -> Result<Server> {
+        // Windows does not let the next build replace a program that is running.
+        let name = format!("{}-running", self.setting("bin-package")?);
+        let copy = self.program(Profile::Dev, &name);
+        fs::copy(program, &copy)?;
+        let mut server = Command::new(copy);
+        server.args(args).current_dir(&self.workspace.root).envs(self.locations(Profile::Dev)?);
+        server.env("LEPTOS_SITE_ADDR", address.to_string()).env("AGUI_INSPECT", "true");
+        server.env("LEPTOS_WATCH", "1").env("LEPTOS_RELOAD_PORT", reload_port.to_string());
+        Ok(Server(server.spawn()?))
     }
 }
 
@@ -59,8 +82,8 @@ fn setting<T: std::str::FromStr>(name: &str, default: &str) -> Result<T> {
     value.parse().ok().with_context(|| format!("{name} is `{value}`; it should be like {default}"))
 }
 
-fn watch(root: &Path, sender: Sender<Signal>) -> Result<impl Watcher + use<>> {
-    let sources = SOURCES.map(|name| root.join(name));
+fn watch(product: &Product, sender: Sender<Signal>) -> Result<impl Watcher + use<>> {
+    let sources = product.sources();
     let folders: Vec<_> = sources.iter().filter(|source| source.is_dir()).cloned().collect();
     let is_source = move |path: &Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -74,7 +97,7 @@ fn watch(root: &Path, sender: Sender<Signal>) -> Result<impl Watcher + use<>> {
         }
     })?;
     // Editors save by replacing a file, so a single file is watched through its folder.
-    watcher.watch(root, RecursiveMode::NonRecursive)?;
+    watcher.watch(&product.workspace.root, RecursiveMode::NonRecursive)?;
     for folder in folders {
         watcher.watch(&folder, RecursiveMode::Recursive)?;
     }
@@ -98,16 +121,6 @@ fn next(signals: &Receiver<Signal>) -> Signal {
 struct Server(Child);
 
 impl Server {
-    fn start(workspace: &Workspace, address: SocketAddr, reload_port: u16) -> Result<Self> {
-        // Windows does not let the next build replace a program that is running.
-        let copy = build::path(workspace, Profile::Dev, "server-running");
-        fs::copy(build::path(workspace, Profile::Dev, "server"), &copy)?;
-        let mut server = Command::new(copy);
-        server.current_dir(&workspace.root).env("LEPTOS_SITE_ADDR", address.to_string());
-        server.env("LEPTOS_WATCH", "1").env("LEPTOS_RELOAD_PORT", reload_port.to_string());
-        Ok(Self(server.spawn()?))
-    }
-
     fn wait_for(&mut self, address: SocketAddr) -> Result<()> {
         for _ in 0..600 {
             if let Some(status) = self.0.try_wait()? {
