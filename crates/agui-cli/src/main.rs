@@ -61,5 +61,5 @@ async fn serve(
         "agents need a secret to push with; set one, as in `export AGUI_TOKEN=$(openssl rand -hex 16)`"
     );
     let gateway = agents.add_to(forms.add_to(Gateway::builder(config).mcp(mcp))?)?.open()?;
-    Ok(agui_gateway::serve(address, gateway.router().merge(assets::router())).await?)
+    Ok(agui_gateway::serve(address, gateway.router().merge(assets::router(&gateway))).await?)
 }

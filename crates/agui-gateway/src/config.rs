@@ -6,6 +6,8 @@ use agui_protocol::Limits;
 use serde_json::{Map, Value};
 use url::Url;
 
+use crate::BasePath;
+
 /// The gateway's settings. Flatten it into a `clap` parser to take them from flags and the
 /// environment.
 #[derive(Clone, clap::Args)]
@@ -18,6 +20,11 @@ pub struct Config {
     /// The producers' secret. Prefer the variable, since other users can read a command line
     #[arg(long, env = "AGUI_TOKEN", hide_env_values = true)]
     pub secret: Option<String>,
+
+    /// Put all routes under this path, such as `/tools`
+    #[arg(long, env = "AGUI_BASE_PATH", value_name = "PATH")]
+    #[arg(default_value = "", hide_default_value = true)]
+    pub base_path: BasePath,
 
     /// Let pages on this origin use the gateway
     #[arg(long, env = "AGUI_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
@@ -51,6 +58,7 @@ impl Config {
         Self {
             data: data.into(),
             secret: None,
+            base_path: BasePath::default(),
             allow_origin: Vec::new(),
             allow_media: Vec::new(),
             catalog: None,

@@ -16,7 +16,7 @@ use serde_json::Value;
 
 pub use self::dry_run::DryRun;
 use crate::{
-    Agent, Catalog, Config,
+    Agent, BasePath, Catalog, Config,
     access::{Guard, Identify, Signer, prefix_of},
     agent::Agents,
     catalog,
@@ -32,6 +32,7 @@ use crate::{
 pub struct Gateway {
     pub(crate) hub: Arc<Hub>,
     pub(crate) guard: Arc<Guard>,
+    pub(crate) base_path: Arc<BasePath>,
     pub(crate) inspector: Files,
     messages: Arc<[(String, Value)]>,
 }
@@ -213,7 +214,7 @@ impl Builder {
         if let Some(file) = &config.catalog {
             components.extend(catalog::read_file(file)?);
         }
-        let catalog = Arc::new(Catalog::new(components, Mcp::start(mcp)?)?);
+        let catalog = Arc::new(Catalog::new(components, Mcp::start(mcp, &config.base_path)?)?);
 
         let mut new_key = [0; 32];
         getrandom::fill(&mut new_key).map_err(|error| std::io::Error::other(error.to_string()))?;
@@ -234,7 +235,13 @@ impl Builder {
         let secret = secret.map(|secret| signer.hash("secret", secret));
         let guard = Guard { signer, secret, identify, origins: config.allow_origin };
         let (inspector, messages) = (self.inspector, self.messages.into());
-        Ok(Gateway { hub, guard: Arc::new(guard), inspector, messages })
+        Ok(Gateway {
+            hub,
+            guard: Arc::new(guard),
+            base_path: config.base_path.into(),
+            inspector,
+            messages,
+        })
     }
 }
 

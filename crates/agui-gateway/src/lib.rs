@@ -48,7 +48,7 @@ pub use self::{
     catalog::Catalog,
     config::{Config, Origin},
     gateway::{Builder, DryRun, Gateway, OpenError},
-    http::{Opening, serve, with_page},
+    http::{Assets, BasePath, Opening, serve, with_page},
     mcp::{AppContext, ToolSpec},
     stream::Audience,
 };

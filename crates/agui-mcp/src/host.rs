@@ -1,7 +1,7 @@
 //! What the gateway sees of this crate.
 
 use agui_gateway::{
-    Code, Fault, SlotHandle, ToolSpec,
+    BasePath, Code, Fault, SlotHandle, ToolSpec,
     mcp::{AppRequest, Apps, Host, Setup},
 };
 use futures_util::{FutureExt, future::BoxFuture};
@@ -21,7 +21,7 @@ pub(crate) struct McpHost {
 }
 
 impl Setup for Mcp {
-    fn start(self: Box<Self>) -> Result<Box<dyn Host>, Fault> {
+    fn start(self: Box<Self>, base_path: &BasePath) -> Result<Box<dyn Host>, Fault> {
         let Self { servers: endpoints, apps, allow, sandbox } = *self;
         if !apps && (!allow.is_empty() || sandbox.is_some()) {
             return Err(Code::Invalid.because("--mcp-allow and --mcp-sandbox need --mcp-apps"));
@@ -34,7 +34,10 @@ impl Setup for Mcp {
                 return Err(Code::Conflict.because(message));
             }
         }
-        Ok(Box::new(McpHost { servers, sandbox: apps.then(|| Sandbox::new(allow, sandbox)) }))
+        Ok(Box::new(McpHost {
+            servers,
+            sandbox: apps.then(|| Sandbox::new(allow, sandbox, base_path)),
+        }))
     }
 }
 

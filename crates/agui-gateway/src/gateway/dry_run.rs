@@ -39,7 +39,7 @@ impl Builder {
         if let Some(file) = &config.catalog {
             components.extend(catalog::read_file(file)?);
         }
-        let catalog = Arc::new(Catalog::new(components, Mcp::start(None)?)?);
+        let catalog = Arc::new(Catalog::new(components, Mcp::default())?);
         let rules = rules(&config, catalog, forms::slot_checks(&self.slot_schemas)?);
         Ok(DryRun { rules: rules.into(), origins: config.allow_origin })
     }

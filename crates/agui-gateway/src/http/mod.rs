@@ -1,6 +1,8 @@
 //! The routes under `/agui`.
 
 mod apps;
+mod assets;
+mod base_path;
 mod catalog;
 mod events;
 mod input;
@@ -21,7 +23,7 @@ use std::{io, net::SocketAddr, time::Duration};
 
 use axum::{
     Extension, Router,
-    http::{HeaderName, HeaderValue, Method, header},
+    http::{HeaderName, HeaderValue, Method, header, request::Parts},
     routing::{get, post},
     serve::ListenerExt,
 };
@@ -30,13 +32,14 @@ use tokio::net::TcpListener;
 use tower_http::cors::CorsLayer;
 
 use self::server_function::{Input, Watch};
-pub use self::{opening::Opening, page::with_page};
+pub use self::{assets::Assets, base_path::BasePath, opening::Opening, page::with_page};
 use crate::Gateway;
 
 impl Gateway {
-    /// All routes, under `/agui`. Merge them into the application's router.
+    /// All routes, under the base path and `/agui`. Merge them into the application's router.
     pub fn router<S: Clone + Send + Sync + 'static>(&self) -> Router<S> {
-        let css = ([(header::CONTENT_TYPE, "text/css; charset=utf-8")], agui_view::STYLE);
+        let style = Assets::from_iter([("elements.css", agui_view::STYLE)]);
+        let css = async move |request: Parts| style.serve("elements.css", &request);
         let apps = self.hub.catalog.mcp.apps.as_ref().map(|apps| apps.routes.clone());
         let router = Router::new()
             .merge(apps.unwrap_or_default().with_state(()))
@@ -48,6 +51,7 @@ impl Gateway {
             .route("/agui/data", post(widget::data))
             .route("/agui/mcp/call", post(apps::call))
             .route("/agui/catalog", get(catalog::describe))
+            .route("/agui/conversation", get(page::conversation))
             .route("/agui/streams", post(streams::create))
             .route("/agui/streams/{id}", get(streams::status).delete(streams::delete))
             .route("/agui/streams/{id}/tokens", post(streams::token))
@@ -58,7 +62,8 @@ impl Gateway {
             .route("/agui/streams/{id}/html", get(page::slot_html))
             .route("/agui/elements.css", get(css))
             .layer(Extension(self.clone()));
-        if self.guard.origins.is_empty() { router } else { router.layer(self.cors()) }
+        let router = if self.guard.origins.is_empty() { router } else { router.layer(self.cors()) };
+        self.under_base_path(router)
     }
 
     fn cors(&self) -> CorsLayer {

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use agui_protocol::{Code, Fault, SlotName};
 use agui_view::{Address, Carried, Language, MediaPolicy, Page, Services, Settings};
 use axum::{
-    Extension,
+    Extension, Json,
     extract::{Path, Request, State},
     http::{HeaderValue, header, request::Parts},
     middleware::Next,
     response::{Html, IntoResponse, Response},
 };
+use serde_json::json;
 
 use super::{
     Opening,
@@ -55,18 +56,36 @@ pub async fn with_page(State(gateway): State<Gateway>, request: Request, next: N
     response
 }
 
+/// The caller's conversation as options for `agui.connect`, for a page that is rendered elsewhere.
+pub(super) async fn conversation(
+    Extension(gateway): Extension<Gateway>,
+    request: Parts,
+) -> Result<Response, Refusal> {
+    // Another site's request has no cookie, and a newcomer's would replace the visitor's own.
+    gateway.guard.check_origin(&request)?;
+    let (owner, signer) = (visitor(&gateway, &request).await?, &gateway.guard.signer);
+    let stream = owner.stream(signer, &conversation_name(&request))?;
+    let options = Json(json!({ "stream": stream, "proof": owner.proof(signer) }));
+    let cookie = owner.cookie(signer, &request).map(|cookie| [(header::SET_COOKIE, cookie)]);
+    Ok(([(header::CACHE_CONTROL, "no-store")], cookie, options).into_response())
+}
+
+async fn visitor(gateway: &Gateway, request: &Parts) -> Result<Owner, Fault> {
+    match gateway.guard.owner(request).await {
+        Some(owner) => Ok(owner),
+        None if gateway.guard.identify.is_none() => Owner::newcomer(),
+        None => Err(Code::Unauthorized.because("sign in to see this page")),
+    }
+}
+
+fn conversation_name(request: &Parts) -> String {
+    query(request, "c").next().unwrap_or_else(|| "main".into())
+}
+
 async fn visit(gateway: &Gateway, request: &Parts) -> Result<(Page, Option<HeaderValue>), Fault> {
-    let (guard, signer) = (&gateway.guard, &gateway.guard.signer);
-    let owner = match guard.owner(request).await {
-        Some(owner) => owner,
-        None if guard.identify.is_none() => Owner::newcomer()?,
-        None => return Err(Code::Unauthorized.because("sign in to see this page")),
-    };
+    let (owner, signer) = (visitor(gateway, request).await?, &gateway.guard.signer);
     let opening = request.extensions.get::<Opening>();
-    let name = match opening {
-        Some(opening) => opening.conversation.as_str().into(),
-        None => query(request, "c").next().unwrap_or_else(|| "main".into()),
-    };
+    let name = opening.map_or_else(|| conversation_name(request), |it| it.conversation.clone());
     let stream = gateway.hub.stream(&owner.stream(signer, &name)?).await?;
     if let Some(opening) = opening {
         opening.make(gateway, &stream).await?;
@@ -143,7 +162,7 @@ pub(super) async fn page(
         language: Language::from_tag(languages.unwrap_or_default()),
         media: MediaPolicy { origins: gateway.media_origins().to_vec() },
     };
-    let address = Address { url: "/agui".into(), stream: stream.id.to_string(), proof: None };
+    let address = Address { url: gateway.url(), stream: stream.id.to_string(), proof: None };
     let catalog = gateway.hub.catalog.clone();
     let services = Services {
         matches: agui_content::matches,

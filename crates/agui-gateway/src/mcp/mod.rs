@@ -15,7 +15,7 @@ use serde_json::Value;
 
 pub use self::{agent::ToolSpec, context::AppContext, request::AppRequest};
 pub(crate) use self::{context::contexts, request::Place};
-use crate::{Declaration, SlotHandle};
+use crate::{BasePath, Declaration, SlotHandle};
 
 /// The catalog's name for an MCP App, which A2UI spells `McpApp`.
 pub const COMPONENT: &str = "mcp-app";
@@ -26,7 +26,7 @@ pub trait Setup: Send {
     ///
     /// # Errors
     /// If the settings contradict each other.
-    fn start(self: Box<Self>) -> Result<Box<dyn Host>, Fault>;
+    fn start(self: Box<Self>, base_path: &BasePath) -> Result<Box<dyn Host>, Fault>;
 }
 
 /// Stands between the gateway and the operator's MCP servers.
@@ -68,8 +68,9 @@ pub(crate) struct Mcp {
 }
 
 impl Mcp {
-    pub fn start(setup: Option<Box<dyn Setup>>) -> Result<Self, Fault> {
-        let host: Option<Arc<dyn Host>> = setup.map(Setup::start).transpose()?.map(Into::into);
+    pub fn start(setup: Option<Box<dyn Setup>>, base_path: &BasePath) -> Result<Self, Fault> {
+        let host =
+            setup.map(|setup| setup.start(base_path)).transpose()?.map(Arc::<dyn Host>::from);
         Ok(Self { apps: host.as_ref().and_then(|host| host.apps()), host, ..Self::default() })
     }
 }

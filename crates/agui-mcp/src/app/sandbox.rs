@@ -2,7 +2,7 @@
 //!
 //! The app's frame is made with `srcdoc`, so it inherits the relay's policy and cannot shed it.
 
-use agui_gateway::Origin;
+use agui_gateway::{BasePath, Origin};
 use axum::{
     Router,
     extract::RawQuery,
@@ -33,8 +33,9 @@ pub(crate) struct Sandbox {
 }
 
 impl Sandbox {
-    pub fn new(allowed: Vec<Source>, origin: Option<Origin>) -> Self {
-        Self { allowed, elsewhere: origin.map(|origin| format!("{origin}{FOLDER}{RELAY}")) }
+    pub fn new(allowed: Vec<Source>, origin: Option<Origin>, base_path: &BasePath) -> Self {
+        let base = base_path.as_str();
+        Self { allowed, elsewhere: origin.map(|origin| format!("{origin}{base}{FOLDER}{RELAY}")) }
     }
 
     /// What the gateway's own pages need in `frame-src`.
