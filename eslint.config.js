@@ -3,7 +3,7 @@ import js from "@eslint/js";
 import { defineConfig, includeIgnoreFile } from "eslint/config";
 import globals from "globals";
 
-const shipped = ["packages/*/src/**", "crates/*/js/**", "app/js/**", "public/**"];
+const shipped = ["packages/*/src/**", "crates/*/js/**", "public/**"];
 
 export default defineConfig([
   includeIgnoreFile(fileURLToPath(new URL(".gitignore", import.meta.url))),

@@ -17,9 +17,8 @@ impl Brain {
         use_context().unwrap_or_default()
     }
 
-    /// The body's `data-brain`, by which the browser learns of it.
-    #[cfg(any(feature = "ssr", feature = "hydrate"))]
-    pub(crate) fn name(self) -> &'static str {
+    /// The body's `data-app`, by which the browser learns of it.
+    pub fn name(self) -> &'static str {
         match self {
             Self::Rules => "rules",
             Self::Model => "model",
@@ -28,7 +27,7 @@ impl Brain {
 
     #[cfg(feature = "hydrate")]
     pub(crate) fn of(body: &leptos::web_sys::Element) -> Self {
-        let is_model = body.get_attribute("data-brain").as_deref() == Some(Self::Model.name());
+        let is_model = body.get_attribute("data-app").as_deref() == Some(Self::Model.name());
         if is_model { Self::Model } else { Self::Rules }
     }
 }

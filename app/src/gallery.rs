@@ -41,22 +41,24 @@ pub fn echo_slot(name: &str) -> String {
     format!("{AGENT}:echo:{name}")
 }
 
-pub(crate) fn title(language: Language) -> &'static str {
+/// The gallery's name.
+pub fn title(language: Language) -> &'static str {
     language.pick("Component gallery", "组件库")
 }
 
+/// The gallery's body.
 #[component]
-pub(crate) fn Gallery() -> impl IntoView {
+pub fn Gallery() -> impl IntoView {
     let language = provide_agui().language();
     let link =
         |Example { name, .. }: &'static Example| view! { <a href=format!("#{name}")>{&**name}</a> };
     let back = language.pick("Back to the analyst", "返回分析师");
     view! {
         <header>
-            <img src="/favicon.svg" alt="" width="28" height="28" />
+            <img src="favicon.svg" alt="" width="28" height="28" />
             <h1>{title(language)}</h1>
             <nav>
-                <a class="button" href="/" aria-label=back>
+                <a class="button" href="./" aria-label=back>
                     <Icon path="M19 12H5m6-6-6 6 6 6" />
                     <span>{back}</span>
                 </a>

@@ -7,20 +7,14 @@ pub mod gallery;
 mod header;
 mod range_summary;
 mod report;
-#[cfg(feature = "ssr")]
-mod shell;
 mod sub_app;
 
 use agui_leptos::provide_agui;
 pub use brain::Brain;
 pub use conversation::suggestions;
+pub use header::title;
 use leptos::prelude::*;
 pub use range_summary::{RangeSummary, components};
-#[cfg(feature = "ssr")]
-pub use {
-    shell::{Route, shell},
-    sub_app::qiankun_entry,
-};
 
 use crate::{
     conversation::{Composer, Transcript},

@@ -12,14 +12,13 @@ use agui_gateway::{Config, Gateway};
 use agui_mcp::Mcp;
 use app::Brain;
 use clap::Parser;
-use leptos::config::get_configuration;
 
 use crate::{
     analyst::{Analyst, ModelAnalyst},
     gallery::Gallery,
 };
 
-/// Serves the product at LEPTOS_SITE_ADDR (127.0.0.1:3000), from LEPTOS_SITE_ROOT (target/site).
+/// Serves the product at LEPTOS_SITE_ADDR (127.0.0.1:3000).
 #[derive(Parser)]
 struct Arguments {
     #[command(flatten)]
@@ -42,9 +41,7 @@ struct Arguments {
 async fn main() -> anyhow::Result<()> {
     let arguments = Arguments::parse();
     tracing_subscriber::fmt().with_writer(std::io::stderr).init();
-    any_spawner::Executor::init_tokio()?;
 
-    let options = get_configuration(None)?.leptos_options;
     let analyst = Analyst::new(Duration::from_millis(arguments.pace));
     let gateway = Gateway::builder(arguments.gateway)
         .components(app::components())
@@ -59,6 +56,7 @@ async fn main() -> anyhow::Result<()> {
     };
     let gateway =
         arguments.outside_agent.iter().fold(gateway, |all, it| all.outside_agent(it)).open()?;
-    let router = site::router(&options, &gateway, brain).merge(gateway.router());
-    Ok(agui_gateway::serve(options.site_addr, router).await?)
+    let site = site::site(&gateway, brain)?;
+    let router = site.router().merge(gateway.under_base_path(site::actions()));
+    Ok(agui_gateway::serve(site.address(), router).await?)
 }

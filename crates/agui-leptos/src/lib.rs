@@ -35,8 +35,6 @@ mod prompt;
 mod side;
 mod slot;
 
-#[cfg(feature = "hydrate")]
-pub use agui_elements::install;
 pub use agui_protocol::client::Status;
 pub use agui_view::{Language, Page};
 pub use components::{Components, Emit};

@@ -40,6 +40,12 @@ pub fn mount_sub_app<V: IntoView + 'static>(
     Closure::once_into_js(move || drop(mounted))
 }
 
+/// Makes this bundle the page's runtime, unless the page has one. A site's `runtime.js` calls it.
+#[wasm_bindgen::prelude::wasm_bindgen(js_name = installAgui)]
+pub fn install() -> Result<(), JsValue> {
+    agui_elements::install()
+}
+
 /// Only a server has one.
 pub fn page() -> Option<Arc<Page>> {
     None

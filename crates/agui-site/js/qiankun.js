@@ -1,4 +1,4 @@
-// The product's lifecycle as a qiankun sub-app. qiankun runs this as a classic script.
+// A product's lifecycle as a qiankun sub-app. qiankun runs this as a classic script.
 
 {
   // A portal that names this module in `__AGUI_RUNTIME__` shares its one instance.
@@ -18,7 +18,7 @@
       sheet ??= await new CSSStyleSheet().replace(frame.textContent);
       if (!shadow.adoptedStyleSheets.includes(sheet)) shadow.adoptedStyleSheets.push(sheet);
       const body = document.createElement("body");
-      body.dataset.brain = frame.dataset.brain;
+      body.dataset.app = frame.dataset.app;
       shadow.replaceChildren(body);
       unmount = (await app).mountSubApp(body, connection);
     },
