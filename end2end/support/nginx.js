@@ -13,8 +13,8 @@ export class Nginx {
   #folder = mkdtempSync(join(tmpdir(), "agui-nginx-"));
   #child;
 
-  /** `directives` is the body of its one `server` block. */
-  async start(directives) {
+  /** `directives` is the body of its one `server` block, and `upstreams` stands before that. */
+  async start(directives, upstreams = "") {
     const [port] = await freePorts(1);
     const address = `127.0.0.1:${port}`;
     const folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
@@ -23,6 +23,7 @@ export class Nginx {
       http {
         access_log off;
         ${folders.map((name) => `${name}_temp_path ${name};`).join(" ")}
+        ${upstreams}
         server { listen ${address}; ${directives} }
       }`;
     writeFileSync(join(this.#folder, "nginx.conf"), config);
