@@ -64,17 +64,6 @@ export const inState = (page, state) =>
 /** Ends the delay before a reconnect, as the return of the network does. */
 export const wake = (page) => page.evaluate(() => dispatchEvent(new Event("online")));
 
-/** Takes a page off the network for as long as `meanwhile` takes. */
-export async function whileOffline(page, relay, meanwhile) {
-  relay.refusal = 502;
-  relay.cut();
-  await inState(page, "reconnecting");
-  await meanwhile();
-  relay.refusal = undefined;
-  await wake(page);
-  await inState(page, "live");
-}
-
 /**
  * Notes in `window.wire` all the text that a page's links bring, and in `window.states` each state
  * that its elements take. Call it before the page is opened.

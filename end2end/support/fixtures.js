@@ -1,12 +1,10 @@
 // The `test` that every browser test uses.
 
-import { test as base, expect } from "@playwright/test";
+import { Program, test as base, expect } from "../../crates/agui-test/playwright/index.js";
 import { skipColorScheme } from "./firefox.js";
 import { Gateway } from "./gateway.js";
 import { Host, connector, loader } from "./host.js";
 import { serverBin, siteRoot } from "./locations.js";
-import { Problems } from "./problems.js";
-import { Program } from "./program.js";
 
 export { expect };
 export { append, data, edit, end } from "./gateway.js";
@@ -24,17 +22,6 @@ export const test = base.extend({
       await use(browser);
     },
     { scope: "worker" },
-  ],
-
-  /** Fails the test on any problem that `problems.expect(/pattern/)` has not named. */
-  problems: [
-    async ({ context }, use) => {
-      const problems = new Problems();
-      await problems.watch(context);
-      await use(problems);
-      expect(problems.unexpected).toEqual([]);
-    },
-    { auto: true },
   ],
 
   host: async ({}, use) => {

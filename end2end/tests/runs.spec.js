@@ -10,7 +10,6 @@ import {
   onEachTransport,
   recordLinks,
   test,
-  whileOffline,
 } from "../support/delivery.js";
 import { append, connector, data, edit, end, expect, loader } from "../support/fixtures.js";
 import { ask, status } from "../support/plain.js";
@@ -31,9 +30,10 @@ async function expectEvents(stream, types) {
 onEachTransport((transport) => {
   test("a run outlasts a reload, a lost network and a closed tab", async ({
     page,
+    agui,
     context,
     chat,
-    relay,
+
     stream,
   }) => {
     await chat();
@@ -44,7 +44,7 @@ onEachTransport((transport) => {
     await page.reload();
     await expect(blocks(page)).toHaveText(["Weather?", /search Running/, "Rain"]);
 
-    await whileOffline(page, relay, () => stream.push(say("by ")));
+    await agui.offline(() => stream.push(say("by ")));
     await expect(blocks(page).last()).toHaveText("Rain by");
     await page.close();
     await expect.poll(async () => (await status(stream)).viewers).toBe(0);
@@ -79,6 +79,7 @@ onEachTransport((transport) => {
 
   test("a link that is cut after each frame, and repeats them, ends as an unbroken one", async ({
     page,
+    agui,
     context,
     chat,
     show,
@@ -98,7 +99,7 @@ onEachTransport((transport) => {
     ]) {
       await stream.push(say(seen));
       await heard(page, seen);
-      await whileOffline(page, relay, () => stream.push(say(missed)));
+      await agui.offline(() => stream.push(say(missed)));
     }
     await stream.push(end);
 
@@ -108,12 +109,12 @@ onEachTransport((transport) => {
     await expect(blocks(page)).toHaveCount(2);
   });
 
-  test("after a resume, new text goes to its own turn", async ({ page, chat, relay, stream }) => {
+  test("after a resume, new text goes to its own turn", async ({ page, agui, chat, stream }) => {
     await chat();
     await ask(stream, "First?");
     await stream.push(append(SLOT, "One", { id: "a1" }));
     await expect(blocks(page)).toHaveText(["First?", "One"]);
-    await whileOffline(page, relay, async () => {
+    await agui.offline(async () => {
       await stream.push(end);
       await ask(stream, "Second?");
       await stream.push(say("Two"));
@@ -124,8 +125,9 @@ onEachTransport((transport) => {
 
   test("a position that is too old gets a snapshot, which keeps nodes and drafts", async ({
     page,
+    agui,
     chat,
-    relay,
+
     gateway,
     stream,
   }) => {
@@ -136,7 +138,7 @@ onEachTransport((transport) => {
     const paragraph = await page.getByText("Rain").elementHandle();
     await page.getByLabel("City").fill("杭州");
 
-    await whileOffline(page, relay, async () => {
+    await agui.offline(async () => {
       await stream.push(say(" by noon."));
       // The gateway keeps the last 4 MiB of edits.
       for (const size of [5 << 20, 1])

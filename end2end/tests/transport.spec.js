@@ -11,7 +11,6 @@ import {
   onEachTransport,
   recordLinks,
   test,
-  whileOffline,
 } from "../support/delivery.js";
 import { NONCE, append, expect, loader } from "../support/fixtures.js";
 import { ask, status } from "../support/plain.js";
@@ -103,6 +102,7 @@ onEachTransport((transport) => {
 
   test("502 and 401 are retried later and later, with fresh tokens", async ({
     page,
+    agui,
     host,
     gateway,
     relay,
@@ -121,7 +121,7 @@ onEachTransport((transport) => {
     await expect(blocks(page)).toHaveText(["Rain"]);
 
     await page.evaluate(() => (window.askedAt = []));
-    await whileOffline(page, relay, async () => {
+    await agui.offline(async () => {
       await stream.push(word("by "));
       await page.waitForFunction(() => window.askedAt.length >= 4);
     });

@@ -1,14 +1,20 @@
 /** Collects page errors, console errors and warnings, and CSP violations. */
 export class Problems {
+  /** @type {string[]} */
   seen = [];
+  /** @type {RegExp[]} */
   #expected = [];
 
-  /** Lets the problems that match these patterns pass. */
+  /** @param {RegExp[]} patterns The problems that match these pass. */
   expect(...patterns) {
     this.#expected.push(...patterns);
   }
 
-  /** Watches every page of a context. The test's own context is watched already. */
+  /**
+   * Watches every page of a context. The test's own context is watched already.
+   *
+   * @param {import("@playwright/test").BrowserContext} context
+   */
   async watch(context) {
     context.on("weberror", (event) => this.seen.push(`page error: ${event.error().stack}`));
     context.on("console", (message) => {
