@@ -1,5 +1,6 @@
 // Fills `dist`. Its argument is a folder with the runtime, as `cargo xtask build package` makes it.
 
+import { execFileSync } from "node:child_process";
 import { cp, mkdir, readFile, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -43,3 +44,16 @@ for (const [format, script, types, define] of [
     await cp(join(src, "types", `${name}.d.ts`), join(dist, name + types));
   }
 }
+
+// The test kit runs in Node as it is written. Its types come from its comments.
+const kit = fileURLToPath(new URL("../../crates/agui-test/playwright", import.meta.url));
+const tsc = fileURLToPath(new URL("../../node_modules/typescript/bin/tsc", import.meta.url));
+await cp(kit, join(dist, "playwright"), { recursive: true });
+execFileSync(
+  process.execPath,
+  [
+    ...[tsc, join(kit, "index.js"), "--outDir", join(dist, "playwright"), "--ignoreConfig"],
+    ...["--allowJs", "--declaration", "--emitDeclarationOnly", "--noCheck", "--module", "preserve"],
+  ],
+  { stdio: "inherit" },
+);
