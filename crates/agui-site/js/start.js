@@ -26,7 +26,7 @@ export async function start(bundle, entry) {
   // Old and new nodes may stand side by side for a while, so it asks again, ever more rarely.
   const ask = (/** @type {number} */ wait) => {
     clearTimeout(timer);
-    timer = setTimeout(async () => {
+    timer = window.setTimeout(async () => {
       ask(Math.min(wait * 2 + 1000, LONGEST_WAIT_MS));
       if (connection?.state === "reconnecting") return;
       const answer = fetch(`${bundle}.wasm`, { method: "HEAD", cache: "no-store" });
