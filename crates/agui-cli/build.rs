@@ -1,51 +1,5 @@
-//! Bundles the browser runtime for the binary to embed, since `cargo install` never runs xtask.
-//!
-//! `$OUT_DIR/assets.rs` is an expression of type `&[(&str, &[u8])]`: each file's name and bytes.
+//! Bundles the browser runtime for the binary to embed.
 
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-};
-
-use agui_bundle::{Profile, Workspace};
-use anyhow::{Context, Result};
-
-fn main() -> Result<()> {
-    let out = PathBuf::from(env::var("OUT_DIR")?);
-    let assets = out.join("assets");
-    fs::create_dir_all(&assets)?;
-    // Clippy makes no binary, so it can do without the files.
-    println!("cargo::rerun-if-env-changed=CLIPPY_ARGS");
-    if env::var_os("CLIPPY_ARGS").is_none() {
-        bundle(&assets)?;
-    }
-    let mut entries = Vec::new();
-    for entry in fs::read_dir(&assets)? {
-        let entry = entry?;
-        let (name, path) = (entry.file_name(), entry.path());
-        entries.push(format!("({name:?}, include_bytes!({path:?})),"));
-    }
-    entries.sort();
-    let list = format!("{{ const ASSETS: &[(&str, &[u8])] = &[{}]; ASSETS }}", entries.concat());
-    Ok(fs::write(out.join("assets.rs"), list)?)
-}
-
-fn bundle(assets: &Path) -> Result<()> {
-    let package = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
-    let root = package.ancestors().nth(2).context("agui-cli is not in its workspace")?;
-    // OUT_DIR is under TARGET/PROFILE/build. xtask builds wasm in the same TARGET.
-    let target = assets.ancestors().skip_while(|folder| !folder.ends_with("build")).nth(2);
-    let workspace = Workspace::new(root, target.context("OUT_DIR is not in a target folder")?)?;
-    let profile = if env::var("PROFILE")? == "release" { Profile::Release } else { Profile::Dev };
-    if profile == Profile::Release && !workspace.can_shrink() {
-        println!(
-            "cargo::warning=elements.js works, but is larger without wasm-opt and esbuild; \
-             `cargo xtask build agui` in a clone installs and uses them"
-        );
-        println!("cargo::rerun-if-changed={}", root.join("node_modules/.bin").display());
-    }
-    for source in workspace.build_elements(profile, assets)? {
-        println!("cargo::rerun-if-changed={}", source.display());
-    }
-    Ok(())
+fn main() -> anyhow::Result<()> {
+    agui_bundle::embed(agui_bundle::Workspace::build_elements)
 }

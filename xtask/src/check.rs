@@ -47,7 +47,7 @@ pub fn lint(product: &Product) -> Result<()> {
     let everything = ["--workspace", "--features", "agui-bundle/bundler"];
     workspace.cargo("clippy")?.args(everything).args(STRICT).run()?;
     step("Checking the Rust for the browser");
-    for krate in [BrowserCrate::ELEMENTS, product.app()?] {
+    for krate in [BrowserCrate::ELEMENTS, BrowserCrate::INSPECTOR, product.app()?] {
         workspace.cargo_for_browser("clippy", krate)?.args(STRICT).run()?;
     }
     Ok(())

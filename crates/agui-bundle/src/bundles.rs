@@ -1,4 +1,4 @@
-//! The two bundles: the elements for any page, and the product's site.
+//! The bundles: the elements for any page, their inspector, and the product's site.
 
 use std::{
     fs::{self, File},
@@ -13,6 +13,7 @@ use crate::{BrowserCrate, Profile, Run, Workspace, module::Module, script};
 
 const LOADER: &str = "crates/agui-elements/js/loader/classic.js";
 const RUNTIME: &str = "crates/agui-elements/js/loader/runtime.js";
+const INSPECTOR: &str = "crates/agui-inspector/js/entry.js";
 /// Chosen by the size after brotli. Code that is inlined only because it has one caller, or merged
 /// with its like, takes fewer bytes but compresses worse.
 const WASM_OPT: &str = "--flatten --rereloop -Oz -Oz --one-caller-inline-max-function-size 40 \
@@ -30,10 +31,7 @@ impl Workspace {
         let bundle = self.bundle(BrowserCrate::ELEMENTS, profile, &sources, |module, folder| {
             let stem = format!("elements-{}", module.digest());
             for (name, source) in [("elements.js", &loader), ("runtime.js", &runtime)] {
-                let script = source
-                    .replace("__AGUI_GLUE__", &format!("{stem}.js"))
-                    .replace("__AGUI_WASM__", &format!("{stem}.wasm"));
-                fs::write(folder.join(name), script)?;
+                fs::write(folder.join(name), loading(source, &stem))?;
                 if self.shrinks(profile) {
                     self.minify(&folder.join(name), &[])?;
                 }
@@ -43,6 +41,19 @@ impl Workspace {
         recreate(out)?;
         copy_tree(&bundle.folder, out)?;
         Ok([self.sources(BrowserCrate::ELEMENTS, profile)?, scripts].concat())
+    }
+
+    /// Does the same for `inspector.js`.
+    pub fn build_inspector(&self, profile: Profile, out: &Path) -> Result<Vec<PathBuf>> {
+        let (entry, scripts) = script::classic(&self.root.join(INSPECTOR))?;
+        let bundle = self.bundle(BrowserCrate::INSPECTOR, profile, &entry, |module, folder| {
+            let stem = format!("inspector-{}", module.digest());
+            fs::write(folder.join("inspector.js"), loading(&entry, &stem))?;
+            module.write(folder, &stem)
+        })?;
+        recreate(out)?;
+        copy_tree(&bundle.folder, out)?;
+        Ok([self.sources(BrowserCrate::INSPECTOR, profile)?, scripts].concat())
     }
 
     /// Fills `site` as cargo-leptos does: the files of `public`, and `pkg/STEM.js` and `pkg/STEM.wasm`.
@@ -157,6 +168,13 @@ impl Bundle {
         lock.lock()?;
         Ok(Self { folder: work.join("files"), _lock: lock })
     }
+}
+
+/// A script, with the names of the files that it loads filled in.
+fn loading(script: &str, stem: &str) -> String {
+    script
+        .replace("__AGUI_GLUE__", &format!("{stem}.js"))
+        .replace("__AGUI_WASM__", &format!("{stem}.wasm"))
 }
 
 fn recreate(folder: &Path) -> Result<()> {

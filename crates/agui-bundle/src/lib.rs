@@ -13,10 +13,12 @@
 //! ```
 
 mod bundles;
+mod embed;
 mod module;
 mod script;
 mod tools;
 mod workspace;
 
+pub use embed::embed;
 pub use tools::{Run, Tools};
 pub use workspace::{BrowserCrate, Profile, Workspace};

@@ -43,6 +43,9 @@ impl<'a> BrowserCrate<'a> {
     /// The runtime behind `elements.js`.
     pub const ELEMENTS: Self =
         Self { package: "agui-elements", feature: "standalone", prints_panics: false };
+    /// The overlay behind `inspector.js`.
+    pub const INSPECTOR: Self =
+        Self { package: "agui-inspector", feature: "overlay", prints_panics: false };
 
     /// A product's own crate.
     pub fn app(package: &'a str) -> Self {

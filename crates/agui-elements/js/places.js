@@ -110,6 +110,9 @@ export function watchPlaces(registry, withTags, changed) {
   return { rescan, stop: () => observer.disconnect() };
 }
 
+/** For the inspector. */
+export const placeTools = () => ({ placeOf, watchPlaces, appOf });
+
 /**
  * @param {Element | undefined} element
  * @returns {string | undefined}

@@ -33,6 +33,7 @@ export function createRegistry() {
     }),
     connect: (options) => createHandle(registry, "connect", options),
     join: (stream) => createHandle(registry, "join", { stream }),
+    inspect: (url) => registry.agui.ready.then(() => registry.runtime?.inspect(url, true)),
     registerSlot(name, target, options) {
       const part = typeof target === "function" ? { render: target } : { element: target };
       ensure(target, `registerSlot: give "${name}" ${TARGETS}`);

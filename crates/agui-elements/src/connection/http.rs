@@ -11,7 +11,7 @@ use crate::js;
 
 pub struct Credentials {
     /// A token, a function that gives one, or neither.
-    source: RefCell<JsValue>,
+    pub source: RefCell<JsValue>,
     latest: RefCell<Option<String>>,
 }
 

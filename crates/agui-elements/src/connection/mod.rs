@@ -166,6 +166,19 @@ impl Connection {
         &self.0.address.stream
     }
 
+    /// For the inspector, which asks the gateway with the same credentials.
+    pub(crate) fn describe(&self) -> JsValue {
+        let Address { url, stream, proof } = self.address();
+        js::object(&[
+            ("url", &url.into()),
+            ("stream", &stream.into()),
+            ("proof", &proof.as_deref().into()),
+            ("token", &self.0.credentials.source.borrow()),
+            ("state", &self.status().as_str().into()),
+            ("fault", &self.client().fault().map(js::fault).into()),
+        ])
+    }
+
     pub(crate) fn client(&self) -> Ref<'_, Client> {
         self.0.client.borrow()
     }

@@ -9,12 +9,13 @@ use crate::{
     Status, Transport,
     element::{self, painter},
     js, page,
-    registry::{feed, handle},
+    registry::{feed, handle, tap},
 };
 
 impl Connection {
     /// Takes the text of one frame.
     pub(super) fn receive(&self, json: &str) {
+        tap::received(self.stream(), json);
         match serde_json::from_str::<Frame>(json) {
             Ok(frame) => {
                 let news = page::news(&self.client(), &frame);

@@ -5,6 +5,7 @@
 
 pub mod feed;
 pub mod handle;
+pub mod tap;
 
 use std::cell::{Cell, OnceCell};
 
@@ -54,6 +55,7 @@ pub fn install() -> Outcome {
             ("registerComponent", &register),
             ("refresh", &js::callback(|_: JsValue| refresh())),
         ]);
+        tap::install(&runtime);
         js::call(&registry, "provide", &[&runtime])?;
     }
     Ok(js::get(&registry, "agui"))

@@ -18,6 +18,8 @@ export interface Agui {
   registerFederatedSlot(slot: FederatedSlot): Undo;
   /** Renders a component of the gateway's catalog, in the slots of every app. */
   registerComponent<Props = any>(name: string, component: Component<Props>): Undo;
+  /** Opens the inspector, from the gateway at `url` or else that of the first connection. */
+  inspect(url?: string): Promise<void>;
 }
 
 export interface Options {
@@ -160,6 +162,9 @@ export interface Runtime {
   registerComponent: Agui["registerComponent"];
   /** Reads the registry's slots again. */
   refresh(): void;
+  inspect(url?: string, isOpen?: boolean): Promise<void>;
+  /** What the inspector reads the runtime through. */
+  tap: object;
 }
 
 type Events = { [Name in keyof Details]: CustomEvent<Details[Name]> };
