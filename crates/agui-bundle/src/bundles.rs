@@ -177,7 +177,7 @@ fn loading(script: &str, stem: &str) -> String {
         .replace("__AGUI_WASM__", &format!("{stem}.wasm"))
 }
 
-fn recreate(folder: &Path) -> Result<()> {
+pub(crate) fn recreate(folder: &Path) -> Result<()> {
     if folder.exists() {
         remove(folder)?;
     }
@@ -193,10 +193,11 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
 }
 
-fn copy_tree(from: &Path, to: &Path) -> Result<()> {
+pub(crate) fn copy_tree(from: &Path, to: &Path) -> Result<()> {
     for entry in WalkDir::new(from).follow_links(true) {
         let source = entry?.into_path();
-        let copy = to.join(source.strip_prefix(from)?);
+        // Joined to an empty path, a file's name would get a slash at its end.
+        let copy: PathBuf = to.join(source.strip_prefix(from)?).components().collect();
         let copied = if source.is_dir() {
             fs::create_dir_all(&copy)
         } else {

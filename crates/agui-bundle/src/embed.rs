@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use crate::{Profile, Workspace};
+use crate::{Profile, Workspace, generated};
 
 /// Fills a folder, and gives every file whose change calls for another build.
 type Build = fn(&Workspace, Profile, &Path) -> Result<Vec<PathBuf>>;
@@ -36,19 +36,30 @@ pub fn embed(build: Build) -> Result<()> {
 
 fn bundle(build: Build, assets: &Path) -> Result<()> {
     let package = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
-    let root = package.ancestors().nth(2).context("the crate is not in its workspace")?;
+    // Only `cargo package` writes this file. A package has no workspace around it, and never changes.
+    let is_packaged = package.join("Cargo.toml.orig").exists();
+    let root = if is_packaged {
+        let root = assets.with_file_name("workspace");
+        generated::from_packages(&root, &package)?;
+        root
+    } else {
+        package.ancestors().nth(2).context("the crate is not in its workspace")?.into()
+    };
     // OUT_DIR is under TARGET/PROFILE/build. xtask builds wasm in the same TARGET.
     let target = assets.ancestors().skip_while(|folder| !folder.ends_with("build")).nth(2);
-    let workspace = Workspace::new(root, target.context("OUT_DIR is not in a target folder")?)?;
+    let workspace = Workspace::new(&root, target.context("OUT_DIR is not in a target folder")?)?;
     let profile = if env::var("PROFILE")? == "release" { Profile::Release } else { Profile::Dev };
     if profile == Profile::Release && !workspace.can_shrink() {
         println!(
             "cargo::warning=the browser's code works, but is larger without wasm-opt and esbuild; \
              `cargo xtask build agui` in a clone installs and uses them"
         );
-        println!("cargo::rerun-if-changed={}", root.join("node_modules/.bin").display());
+        // A missing path counts as changed at every build, which only a clone's own builds should pay.
+        if workspace.target.starts_with(&root) {
+            println!("cargo::rerun-if-changed={}", root.join("node_modules/.bin").display());
+        }
     }
-    for source in build(&workspace, profile, assets)? {
+    for source in build(&workspace, profile, assets)?.iter().filter(|_| !is_packaged) {
         println!("cargo::rerun-if-changed={}", source.display());
     }
     Ok(())

@@ -14,11 +14,13 @@
 
 mod bundles;
 mod embed;
+mod generated;
 mod module;
 mod script;
 mod tools;
 mod workspace;
 
 pub use embed::embed;
+pub use generated::PROFILES;
 pub use tools::{Run, Tools};
 pub use workspace::{BrowserCrate, Profile, Workspace};

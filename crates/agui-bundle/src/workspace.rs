@@ -9,7 +9,10 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use crate::tools::{Run, Tools, WASM_TARGET};
+use crate::{
+    generated,
+    tools::{Run, Tools, WASM_TARGET},
+};
 
 /// Whether to build quickly or to build something small.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,8 +64,6 @@ pub struct Workspace {
     /// Cargo's target folder.
     pub target: PathBuf,
     tools: Tools,
-    /// The options that make cargo turn on the feature `bundler` of this crate.
-    bundler: &'static [&'static str],
 }
 
 impl Workspace {
@@ -70,14 +71,7 @@ impl Workspace {
     pub fn new(root: &Path, target: &Path) -> Result<Self> {
         let tools = Tools::rust_with_wasm()?;
         let (root, target) = (path::absolute(root)?, path::absolute(target)?);
-        Ok(Self { root, target, tools, bundler: &["--features", "bundler"] })
-    }
-
-    /// For a project that depends on agui's crates. Cargo sets features only through members, so its
-    /// `xtask` must have a feature `bundler` that turns on this crate's.
-    #[must_use]
-    pub fn without_agui(self) -> Self {
-        Self { bundler: &["--package", "xtask", "--features", "xtask/bundler"], ..self }
+        Ok(Self { root, target, tools })
     }
 
     /// Prepares `cargo SUBCOMMAND` in the root.
@@ -136,7 +130,14 @@ impl Workspace {
     pub(crate) fn compile_bundler(&self) -> Result<PathBuf> {
         let mut cargo = self.nested_cargo("build")?;
         cargo.args(["--package", "agui-bundle", "--bin", "bundler", "--profile", "bundler"]);
-        cargo.args(self.bundler).run()?;
+        if self.root.join("crates").join("agui-bundle").is_dir() {
+            cargo.args(["--features", "bundler"]);
+        } else {
+            let host = self.wasm_target().join("bundler-host");
+            generated::bundler_host(&host, &self.root)?;
+            cargo.arg("--manifest-path").arg(host.join("Cargo.toml"));
+        }
+        cargo.run()?;
         Ok(self.wasm_target().join("bundler").join(format!("bundler{EXE_SUFFIX}")))
     }
 

@@ -47,7 +47,7 @@ pub fn run(commands: impl FnOnce(&[&str]) -> Result<()>) -> ExitCode {
 
 /// Carries out `dev`, `test`, `build` or `help`.
 pub fn commands(args: &[&str]) -> Result<()> {
-    let product = || Product::new(workspace()?.without_agui());
+    let product = || Product::new(workspace()?);
     let build =
         |profile| product()?.build(profile).map(|it| step(&format!("Built {}", it.display())));
     match args {
