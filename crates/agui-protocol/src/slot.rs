@@ -7,6 +7,9 @@ use serde::Serialize;
 
 use crate::{Block, Content, Id, Op, Run, decode};
 
+/// Changes to blocks this close together count as changes to one stretch.
+const NEARBY: usize = 32;
+
 /// An ordered list of blocks.
 ///
 /// ```
@@ -26,6 +29,8 @@ pub struct Slot {
     blocks: IndexMap<Id, (Arc<Block>, Revision)>,
     /// Counts changes, to stamp revisions.
     clock: u64,
+    /// So many of the first blocks have not changed since this reading of the clock.
+    settled: (usize, u64),
     bytes: usize,
 }
 
@@ -65,7 +70,10 @@ impl Slot {
             }
             Op::Delete { id: None } => self.clear(),
             Op::Delete { id: Some(id) } => {
-                self.bytes -= self.blocks.shift_remove(id).map_or(0, |(block, _)| block.bytes());
+                if let Some((index, _, (block, _))) = self.blocks.shift_remove_full(id) {
+                    self.bytes -= block.bytes();
+                    self.unsettle(index);
+                }
             }
             Op::Update { id, props } => {
                 if let Some((Block { content: Content::Component(component), .. }, _)) =
@@ -107,6 +115,7 @@ impl Slot {
     pub fn restore(&mut self, snapshot: Snapshot) {
         self.clock += 1;
         self.seq = snapshot.seq;
+        self.unsettle(0);
         let before = mem::take(&mut self.blocks);
         for block in snapshot.blocks {
             let revision = match before.get(&block.id) {
@@ -136,7 +145,28 @@ impl Slot {
     pub fn revisions(
         &self,
     ) -> impl DoubleEndedIterator<Item = (&Block, Revision)> + ExactSizeIterator {
-        self.blocks.values().map(|(block, revision)| (&**block, *revision))
+        self.revisions_from(0)
+    }
+
+    /// As [`Slot::revisions`], without the blocks before `index`, in constant time.
+    pub fn revisions_from(
+        &self,
+        index: usize,
+    ) -> impl DoubleEndedIterator<Item = (&Block, Revision)> + ExactSizeIterator {
+        let rest = self.blocks.get_range(index..).unwrap_or_default();
+        rest.values().map(|(block, revision)| (&**block, *revision))
+    }
+
+    /// Counts the slot's changes.
+    pub fn clock(&self) -> u64 {
+        self.clock
+    }
+
+    /// The index of a block, if it is known that neither it nor any before it has changed since
+    /// that reading of [`Slot::clock`]. So a view need not look at all of a long transcript.
+    pub fn settled_index(&self, id: &str, clock: u64) -> Option<usize> {
+        let (count, since) = self.settled;
+        self.blocks.get_index_of(id).filter(|index| *index < count && since <= clock)
     }
 
     /// The block with this id.
@@ -222,21 +252,34 @@ impl Slot {
     fn insert(&mut self, block: &Arc<Block>, position: Option<&Id>) {
         let entry = (block.clone(), self.fresh());
         self.bytes += block.bytes();
-        if let Some(old) = self.blocks.get_mut(&block.id) {
+        if let Some((index, _, old)) = self.blocks.get_full_mut(&block.id) {
             self.bytes -= mem::replace(old, entry).0.bytes();
+            self.unsettle(index);
         } else {
             let index = position.and_then(|id| self.blocks.get_index_of(id));
-            self.blocks.shift_insert(index.unwrap_or(self.blocks.len()), block.id.clone(), entry);
+            let index = index.unwrap_or(self.blocks.len());
+            self.blocks.shift_insert(index, block.id.clone(), entry);
+            self.unsettle(index);
         }
     }
 
     fn clear(&mut self) {
         self.blocks.clear();
         self.bytes = 0;
+        self.unsettle(0);
+    }
+
+    fn unsettle(&mut self, index: usize) {
+        if index > self.settled.0 + NEARBY {
+            self.settled = (index, self.clock - 1);
+        }
+        self.settled.0 = self.settled.0.min(index);
     }
 
     fn touch(&mut self, id: &str) -> Option<(&mut Block, &mut Revision)> {
-        let (block, revision) = self.blocks.get_mut(id)?;
+        let index = self.blocks.get_index_of(id)?;
+        self.unsettle(index);
+        let (block, revision) = &mut self.blocks[index];
         revision.changed = self.clock;
         Some((Arc::make_mut(block), revision))
     }

@@ -32,6 +32,8 @@ pub struct SlotView {
     scope: Scope,
     groups: Vec<Group>,
     groups_made: usize,
+    /// The slot's clock at the last rendering.
+    seen: Option<u64>,
     /// The last tree, while that holds.
     tree: Option<Node>,
 }
@@ -41,6 +43,8 @@ struct Group {
     blocks: Vec<BlockView>,
     /// Its last rendering, while that holds.
     node: Option<Node>,
+    /// Whether a block was busy in that rendering.
+    is_busy: bool,
 }
 
 impl SlotView {
@@ -48,7 +52,7 @@ impl SlotView {
     pub fn new(slot: SlotName, address: Address, settings: Settings) -> Self {
         let (host, effects, has_widgets) = (Rc::new(NoHost), Default::default(), false.into());
         let scope = Scope { slot, address, settings, host, instance: 0, effects, has_widgets };
-        Self { scope, groups: Vec::new(), groups_made: 0, tree: None }
+        Self { scope, groups: Vec::new(), groups_made: 0, seen: None, tree: None }
     }
 
     /// Gives its widgets a host.
@@ -78,6 +82,7 @@ impl SlotView {
         if !self.update_in_place(slot) {
             self.rearrange(slot);
         }
+        self.seen = Some(slot.clock());
         self.tree()
     }
 
@@ -95,17 +100,18 @@ impl SlotView {
 
     /// What widgets have asked for since the last call, each with its block's id.
     pub fn take_effects(&mut self) -> Vec<(Id, Effect)> {
+        self.scope.has_widgets.set(false);
         self.scope.effects.take()
     }
 
-    /// Whether it has rendered a widget.
+    /// Whether it has rendered a widget since the effects were last taken.
     pub fn has_widgets(&self) -> bool {
         self.scope.has_widgets.get()
     }
 
     /// Whether the last rendering showed text that is being written, or a tool at work.
     pub fn is_busy(&self) -> bool {
-        self.groups.iter().rev().flat_map(|group| &group.blocks).any(BlockView::is_busy)
+        self.groups.iter().rev().any(|group| group.is_busy)
     }
 
     /// What it renders with.
@@ -115,8 +121,13 @@ impl SlotView {
 
     /// Does the whole job, and says so, if blocks have only changed or been added at the end.
     fn update_in_place(&mut self, slot: &Slot) -> bool {
-        let mut blocks = shown(slot);
-        for group in &mut self.groups {
+        let settled = |(at, group): (usize, &Group)| {
+            Some((at, slot.settled_index(group.blocks.first()?.id(), self.seen?)?))
+        };
+        let (first, index) =
+            self.groups.iter().enumerate().rev().find_map(settled).unwrap_or((0, 0));
+        let mut blocks = shown(slot, index);
+        for group in &mut self.groups[first..] {
             for view in &mut group.blocks {
                 let same = blocks.next().filter(|(block, _)| block.id == *view.id());
                 let Some((block, revision)) = same else { return false };
@@ -141,7 +152,7 @@ impl SlotView {
             known.extend(staying.map(|view| (view.id().clone(), (home, view))));
             group.node = None;
         }
-        let (mut blocks, mut current) = (shown(slot).peekable(), 0);
+        let (mut blocks, mut current) = (shown(slot, 0).peekable(), 0);
         while let Some((block, revision)) = blocks.next() {
             let view = match known.remove(&block.id) {
                 Some((home, mut view)) => {
@@ -175,7 +186,7 @@ impl SlotView {
             None => {
                 self.groups_made += 1;
                 let key = self.groups_made.to_string().into();
-                self.groups.push(Group { key, blocks: vec![view], node: None });
+                self.groups.push(Group { key, blocks: vec![view], node: None, is_busy: false });
             }
         }
     }
@@ -189,12 +200,15 @@ impl SlotView {
 
 impl Group {
     fn node(&mut self) -> Node {
-        let group = || el("div").key(self.key.clone()).class("agui-group");
-        let blocks = self.blocks.iter().map(BlockView::node);
-        self.node.get_or_insert_with(|| group().children(blocks).into()).clone()
+        let node = self.node.get_or_insert_with(|| {
+            self.is_busy = self.blocks.iter().any(BlockView::is_busy);
+            let group = el("div").key(self.key.clone()).class("agui-group");
+            group.children(self.blocks.iter().map(BlockView::node)).into()
+        });
+        node.clone()
     }
 }
 
-fn shown(slot: &Slot) -> impl Iterator<Item = (&Block, Revision)> {
-    slot.revisions().filter(|(block, _)| block.is_shown())
+fn shown(slot: &Slot, from: usize) -> impl Iterator<Item = (&Block, Revision)> {
+    slot.revisions_from(from).filter(|(block, _)| block.is_shown())
 }

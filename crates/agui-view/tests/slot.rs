@@ -138,6 +138,42 @@ fn any_edits_give_the_blocks_of_a_fresh_view_each_in_its_first_group() {
 }
 
 #[test]
+fn a_view_that_skips_the_settled_blocks_misses_no_change() {
+    let (mut rng, mut slot) = (Rng::with_seed(3), transcript(150));
+    // The second looks less often, as in a hidden tab.
+    let mut views = [view(), view()];
+    for step in 0..600 {
+        let from_end = if rng.u8(..5) == 0 { rng.usize(..100) } else { rng.usize(..3) };
+        let id = slot.blocks().nth_back(from_end).expect("a block").id.clone();
+        let new = block(&format!("n{step}"), Content::Plain("New".into())).into();
+        slot.apply(&match rng.u8(..8) {
+            0 => Op::Delete { id: Some(id) },
+            1 => Op::Insert { block: new, position: Some(id) },
+            2 => Op::Insert { block: new, position: None },
+            3 => Op::Mark { id, state: Progress::Done },
+            _ => append(&id, " more"),
+        });
+        let shown = |view: &mut SlotView| -> Vec<_> {
+            blocks(&view.render(&slot)).into_iter().map(|(block, _)| block).collect()
+        };
+        for used in &mut views[..if step % 7 == 0 { 2 } else { 1 }] {
+            assert!(shown(used) == shown(&mut view()), "step {step}");
+        }
+    }
+}
+
+#[test]
+fn an_endless_line_of_plain_text_is_cut_between_words_or_characters() {
+    for (word, end) in [("word ", "word </div>"), ("销售额", "</div>")] {
+        let text = word.repeat(20_000 / word.len());
+        let html = view().render(&slot_of([block("b", Content::Plain(text.clone()))])).to_string();
+        assert_eq!(html.matches("<div>").count(), 3);
+        assert!(html.matches(end).count() >= 3);
+        assert!(html.replace("</div><div>", "").contains(&text));
+    }
+}
+
+#[test]
 fn a_block_that_moves_up_leaves_the_others_in_their_groups() {
     let (mut view, mut slot) = (view(), transcript(100));
     let before = blocks(&view.render(&slot));

@@ -62,6 +62,14 @@ fn a_token_changes_as_little_in_a_text_ten_times_as_long() {
 }
 
 #[test]
+fn a_pipe_or_an_open_bracket_does_not_keep_a_long_paragraph_whole() {
+    let words = "Some more words. ";
+    let usual = work_per_token("", words, 20_000);
+    assert!(work_per_token("", "Either a | b. ", 20_000) <= 2 * usual);
+    assert!(work_per_token("From [0, 1) on. ", words, 2_000) <= 2 * usual);
+}
+
+#[test]
 fn a_late_definition_changes_only_the_block_that_uses_it() {
     let mut source = format!("[report]\n\n{}", "Some words.\n\n".repeat(5000));
     let (mut markdown, cx) = (Markdown::default(), context(true, &[]));

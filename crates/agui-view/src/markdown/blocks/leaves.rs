@@ -7,7 +7,7 @@ use super::{
 };
 use crate::markdown::{
     SPACE, inline,
-    tree::{Id, Kind},
+    tree::{Block, Id, Kind},
 };
 
 /// Code goes on in a new portion at the first line after this many bytes.
@@ -73,7 +73,7 @@ impl Document {
         let mut forced = (so_far.len() > LONGEST && !in_image)
             .then(|| so_far.strip_suffix(SPACE).unwrap_or(so_far).len());
         so_far.push_str(text);
-        while let Some(at) = forced.take().or_else(|| inline::cut(&self.tree[run].text)) {
+        while let Some(at) = forced.take().or_else(|| cut(&self.tree[run])) {
             let finished = &mut self.tree.edit(run).text;
             let (rest, after) = (finished.split_off(at), finished.chars().next_back());
             run = self.tree.append(id, Kind::Run { after });
@@ -110,6 +110,10 @@ impl Document {
             None => self.add_code(id, text, end),
         }
     }
+}
+
+fn cut(run: &Block) -> Option<usize> {
+    inline::cut(&run.text, run.kind == Kind::Run { after: None })
 }
 
 /// Where the data begins of an inline image that `text` ends in.

@@ -18,10 +18,13 @@ use super::unicode::is_word;
 /// A run ends at the first sentence end after this many bytes. Failing that, it ends between words
 /// after twice as many, and anywhere after four times as many.
 const RUN: usize = 512;
+/// A bracket that is still open after this many bytes no longer keeps a run from ending.
+const LONGEST_LINK_TEXT: usize = 2 * RUN;
 
 /// The first place where a long run of text can end, so that the two parts mean the same apart as
 /// together. It depends on no more than one character after it, so text that has shown never moves.
-pub fn cut(text: &str) -> Option<usize> {
+/// `begins_line` is false for the later runs of a long line.
+pub fn cut(text: &str, mut begins_line: bool) -> Option<usize> {
     if text.len() <= RUN {
         return None;
     }
@@ -31,7 +34,9 @@ pub fn cut(text: &str) -> Option<usize> {
     while parser.step(&mut |_| None) {
         let read = parser.read();
         let (previous, next) = (read.chars().next_back()?, parser.rest().chars().next()?);
-        has_pipe = (has_pipe || previous == '|') && next != '\n';
+        has_pipe = (has_pipe || previous == '|' && begins_line) && next != '\n';
+        begins_line |= previous == '\n';
+        parser.abandon_brackets_older_than(LONGEST_LINK_TEXT);
         if read.len() < RUN || has_pipe || previous.is_whitespace() || parser.is_pending() {
             continue;
         }

@@ -90,6 +90,13 @@ impl Parser<'_> {
         self.token(Kind::End, len);
     }
 
+    /// Gives up on the open brackets, if even the last began more than `bytes` ago.
+    pub fn abandon_brackets_older_than(&mut self, bytes: usize) {
+        if self.brackets.last().is_some_and(|it| self.at - self.tokens[it.token].end > bytes) {
+            self.abandon_brackets();
+        }
+    }
+
     /// Gives up on the open brackets. While the text grows, a likely link shows only its words.
     pub(super) fn abandon_brackets(&mut self) {
         let mut brackets = std::mem::take(&mut self.brackets);
