@@ -12,7 +12,10 @@ use super::{
     pair::{is_alike, pair},
     parse, utf16_length,
 };
-use crate::widget::component::app;
+use crate::{js, widget::component::app};
+
+/// More new siblings than this are parsed.
+const FEW: usize = 6;
 
 /// The DOM is not what the old tree says, and the new tree does not hold enough to rebuild it.
 pub struct Altered;
@@ -136,11 +139,40 @@ fn place(
                 let _ = parent.insert_before(&doms[*from], before);
             }
             (Node::Element(element), None) if !is_complete(element) => return Err(Altered),
+            (_, None) if nodes.len() <= FEW && is_slight(node, 0) => {
+                insert_html(parent, &std::mem::take(&mut html), before);
+                let _ = parent.insert_before(&create(node), before);
+            }
             (_, None) => node.write_html(&mut html),
         }
     }
     insert_html(parent, &html, before);
     Ok(())
+}
+
+/// Whether a node is a little plain prose, as a token adds. The parser takes longer to start than
+/// that takes to create.
+fn is_slight(node: &Node, depth: usize) -> bool {
+    let Node::Element(element) = node else { return true };
+    matches!(
+        element.tag,
+        "p" | "li" | "ul" | "ol" | "h2" | "h3" | "strong" | "em" | "code" | "tr" | "td"
+    ) && element.trusted_html.is_none()
+        && element.children.len() <= FEW
+        && depth < FEW
+        && element.children.iter().all(|child| is_slight(child, depth + 1))
+}
+
+fn create(node: &Node) -> web_sys::Node {
+    match node {
+        Node::Text(text) => js::document().create_text_node(text).into(),
+        Node::Element(parts) => {
+            let element = js::create(parts.tag);
+            parts.attrs.iter().for_each(|(name, value)| js::attribute(&element, name, Some(value)));
+            parts.children.iter().for_each(|child| _ = element.append_child(&create(child)));
+            element.into()
+        }
+    }
 }
 
 fn insert_html(parent: &Element, html: &str, before: Option<&web_sys::Node>) {

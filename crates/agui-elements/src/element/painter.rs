@@ -2,6 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
+    collections::VecDeque,
     rc::Rc,
 };
 
@@ -15,26 +16,39 @@ use crate::js;
 const RESTED_MS: f64 = 100.0;
 /// The clock is too coarse to time a quick paint, which must still get its share of the layout.
 const LEAST_MS: f64 = 0.05;
+/// What paints and their layout may take of a frame. The other mounts keep their place in the queue.
+const BUDGET_MS: f64 = 6.0;
+/// A layout that takes longer, for each unit of painting, is the page's own. Painting less would
+/// only starve the slots.
+const MOST_FACTOR: f64 = 4.0;
 
 thread_local! {
-    static QUEUE: RefCell<Vec<Rc<Mount>>> = RefCell::default();
+    static QUEUE: RefCell<VecDeque<Rc<Mount>>> = RefCell::default();
+    /// What is left of the budget, in milliseconds of painting alone.
+    static LEFT: Cell<f64> = const { Cell::new(BUDGET_MS) };
     /// The mounts that were painted since the last layout, and the time that each took.
     static PAINTED: RefCell<Vec<(Rc<Mount>, f64)>> = RefCell::default();
     static FRAME_IS_DUE: Cell<bool> = const { Cell::new(false) };
     static ON_FRAME: Function = js::callback(|_: JsValue| on_frame());
 }
 
-/// Has a mount painted by the next frame.
+/// Has a mount painted, by the next frame unless there are more than a frame has time for.
 pub fn request(mount: &Rc<Mount>) {
     if mount.is_queued.get() {
         return;
     }
-    if js::clock() - mount.painted_at.get() > RESTED_MS && !js::document().hidden() {
+    let rest = js::clock() - mount.painted_at.get();
+    let is_urgent = rest.is_infinite() || rest > RESTED_MS && LEFT.get() > 0.0;
+    if is_urgent && !js::document().hidden() {
         paint(mount);
     } else {
         mount.is_queued.set(true);
-        QUEUE.with_borrow_mut(|queue| queue.push(mount.clone()));
+        QUEUE.with_borrow_mut(|queue| queue.push_back(mount.clone()));
     }
+    await_frame();
+}
+
+fn await_frame() {
     if !FRAME_IS_DUE.replace(true) {
         let _ = ON_FRAME.with(|on_frame| js::window().request_animation_frame(on_frame));
     }
@@ -42,9 +56,19 @@ pub fn request(mount: &Rc<Mount>) {
 
 /// Paints all that is waiting.
 pub fn flush() {
-    for mount in QUEUE.take() {
+    paint_queue(f64::NEG_INFINITY);
+}
+
+/// Paints the first that is waiting, and the others while more than `reserve` is left.
+fn paint_queue(reserve: f64) {
+    // A listener may queue a mount again, for the next frame.
+    for _ in 0..QUEUE.with_borrow(VecDeque::len) {
+        let Some(mount) = QUEUE.with_borrow_mut(VecDeque::pop_front) else { return };
         mount.is_queued.set(false);
         paint(&mount);
+        if LEFT.get() <= reserve {
+            return await_frame();
+        }
     }
 }
 
@@ -53,6 +77,7 @@ fn paint(mount: &Rc<Mount>) {
     if mount.paint() {
         let ended = js::clock();
         mount.painted_at.set(ended);
+        LEFT.set(LEFT.get() - (ended - began));
         // A hidden tab has no frames, so its measurements would pile up.
         if !js::document().hidden() {
             let took = (ended - began).max(LEAST_MS);
@@ -63,7 +88,7 @@ fn paint(mount: &Rc<Mount>) {
 
 fn on_frame() {
     FRAME_IS_DUE.set(false);
-    flush();
+    paint_queue(0.0);
     // The layout is due next anyway. Timing it here spares each frame a task that waits for it.
     let began = js::clock();
     js::document().document_element().map(|page| page.scroll_height());
@@ -74,7 +99,8 @@ fn on_frame() {
 fn report(layout: f64) {
     let mut painted = PAINTED.take();
     let script: f64 = painted.iter().map(|(_, took)| took).sum();
-    let factor = 1.0 + layout / script;
+    let factor = 1.0 + layout / script.max(LEAST_MS);
+    LEFT.set(BUDGET_MS / factor.min(MOST_FACTOR));
     while let Some((mount, mut took)) = painted.pop() {
         // The elements of one slot are painted one after the other.
         let is_twin = |(other, _): &mut (Rc<Mount>, f64)| {
