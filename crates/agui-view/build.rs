@@ -2,18 +2,24 @@
 
 use std::{env, error::Error, fs, path::Path};
 
-/// In the order of the cascade.
-const SHEETS: &str =
-    "theme blocks catalog components chart table form markdown syntax a2ui a2ui-weights";
+/// In the order of the cascade. The built-in components' sheets are loaded with their code.
+const PARTS: [(&str, &str); 3] = [
+    ("first.css", "theme blocks catalog"),
+    ("components.css", "components chart table"),
+    ("last.css", "form markdown syntax a2ui a2ui-weights"),
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut style = String::new();
-    for sheet in SHEETS.split(' ') {
-        let path = format!("style/{sheet}.css");
-        println!("cargo::rerun-if-changed={path}");
-        compact(&fs::read_to_string(path)?, &mut style);
+    for (part, sheets) in PARTS {
+        let mut style = String::new();
+        for sheet in sheets.split(' ') {
+            let path = format!("style/{sheet}.css");
+            println!("cargo::rerun-if-changed={path}");
+            compact(&fs::read_to_string(path)?, &mut style);
+        }
+        fs::write(Path::new(&env::var("OUT_DIR")?).join(part), style.replace(";}", "}"))?;
     }
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("style.css"), style)?)
+    Ok(())
 }
 
 /// Relies on Prettier's formatting, in which strings have double quotes.

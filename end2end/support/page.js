@@ -47,7 +47,9 @@ export const countInstances = (page) =>
       const make = WebAssembly[name];
       WebAssembly[name] = async (...parts) => {
         const made = await make(...parts);
-        window.instances.push(made.instance ?? made);
+        // The built-in components are a part of another instance, and export nothing.
+        const instance = made.instance ?? made;
+        if (instance.exports.memory) window.instances.push(instance);
         return made;
       };
     }

@@ -72,6 +72,7 @@ test("a keyboard does the same, and an update keeps its focus", async ({ page, s
   await stream.push(chart);
   await show(PANEL);
   const plot = page.getByRole("slider", { name: "Sales" });
+  await expect(plot).toBeVisible();
   await page.keyboard.press("Tab");
   await page.keyboard.press("ArrowRight");
   await expect(plot).toHaveAttribute("aria-valuetext", "Feb: sales 10");

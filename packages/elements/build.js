@@ -8,12 +8,13 @@ import { build, transform } from "esbuild";
 
 const runtime = process.argv[2];
 const [src, dist] = ["src", "dist"].map((name) => fileURLToPath(new URL(name, import.meta.url)));
-const wasm = (await readdir(runtime)).find((name) => name.endsWith(".wasm"));
-const glue = wasm.replace(/wasm$/, "js");
+const components = (await readdir(runtime)).find((name) => name.endsWith(".components.wasm"));
+const [wasm, glue] = ["wasm", "js"].map((ending) => components.replace("components.wasm", ending));
 
 await rm(dist, { recursive: true, force: true });
 await mkdir(dist);
-for (const name of [wasm, "runtime.js"]) await cp(join(runtime, name), join(dist, name));
+for (const name of [wasm, components, "runtime.js"])
+  await cp(join(runtime, name), join(dist, name));
 
 const classic = await readFile(join(runtime, "elements.js"), "utf8");
 await writeFile(join(dist, "elements.js"), (await transform(classic, { minify: true })).code);
@@ -38,7 +39,13 @@ for (const [format, script, types, define] of [
     define,
   });
   for (const { path, text } of outputFiles) {
-    await writeFile(path, text.replaceAll("__AGUI_GLUE__", glue).replaceAll("__AGUI_WASM__", wasm));
+    await writeFile(
+      path,
+      text
+        .replaceAll("__AGUI_GLUE__", glue)
+        .replaceAll("__AGUI_WASM__", wasm)
+        .replaceAll("__AGUI_COMPONENTS__", components),
+    );
   }
   for (const name of ["index", "react", "vue"]) {
     await cp(join(src, "types", `${name}.d.ts`), join(dist, name + types));

@@ -9,16 +9,20 @@ use std::{
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
-use crate::{BrowserCrate, Profile, Run, Workspace, module::Module, script};
+use crate::{
+    BrowserCrate, Profile, Run, Workspace,
+    module::{COMPONENTS, Module},
+    script,
+};
 
 const LOADER: &str = "crates/agui-elements/js/loader/classic.js";
 const RUNTIME: &str = "crates/agui-elements/js/loader/runtime.js";
 const INSPECTOR: &str = "crates/agui-inspector/js/entry.js";
 /// Chosen by the size after brotli. Code that is inlined only because it has one caller, or merged
-/// with its like, takes fewer bytes but compresses worse.
-const WASM_OPT: &str = "--flatten --rereloop -Oz -Oz --one-caller-inline-max-function-size 40 \
-    --skip-pass=merge-similar-functions --low-memory-unused --zero-filled-memory \
-    --strip-debug --strip-producers";
+/// with its like or a repeat, takes fewer bytes but compresses worse.
+const WASM_OPT: &str = "--flatten --rereloop -Oz -Oz --one-caller-inline-max-function-size 15 \
+    --skip-pass=merge-similar-functions --skip-pass=local-cse --low-memory-unused \
+    --zero-filled-memory --strip-debug --strip-producers";
 
 impl Workspace {
     /// Fills `out` with `elements.js`, `runtime.js` and the hashed files that they load, and returns
@@ -127,16 +131,18 @@ impl Workspace {
             Profile::Release if krate.prints_panics => &["release"],
             Profile::Release => &["release", "silent"],
         };
-        Command::new(bundler).arg("bind").args([wasm, out]).args(options).run()?;
+        let split = krate.is_split().then_some("split");
+        Command::new(bundler).arg("bind").args([wasm, out]).args(options).args(split).run()?;
         if self.shrinks(profile) {
-            let wasm = out.join("module_bg.wasm");
-            let mut wasm_opt = self.npm_tool("wasm-opt").context("wasm-opt is missing")?;
-            wasm_opt
-                .args(WASM_OPT.split_whitespace())
-                .arg(&wasm)
-                .arg("--output")
-                .arg(&wasm)
-                .run()?;
+            for wasm in files_in(out)?.iter().filter(|it| it.extension() == Some("wasm".as_ref())) {
+                let mut wasm_opt = self.npm_tool("wasm-opt").context("wasm-opt is missing")?;
+                wasm_opt
+                    .args(WASM_OPT.split_whitespace())
+                    .arg(wasm)
+                    .arg("--output")
+                    .arg(wasm)
+                    .run()?;
+            }
             self.minify(&out.join("module.js"), &["--bundle", "--format=esm"])?;
         }
         Module::read(out)
@@ -175,6 +181,7 @@ fn loading(script: &str, stem: &str) -> String {
     script
         .replace("__AGUI_GLUE__", &format!("{stem}.js"))
         .replace("__AGUI_WASM__", &format!("{stem}.wasm"))
+        .replace("__AGUI_COMPONENTS__", &format!("{stem}.{COMPONENTS}"))
 }
 
 pub(crate) fn recreate(folder: &Path) -> Result<()> {

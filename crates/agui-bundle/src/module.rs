@@ -9,9 +9,13 @@ use std::{
 use anyhow::Result;
 use walkdir::WalkDir;
 
+/// The part that the bundler splits off the elements.
+pub const COMPONENTS: &str = "components.wasm";
+
 #[derive(Hash)]
 pub struct Module {
     wasm: Vec<u8>,
+    components: Option<Vec<u8>>,
     glue: String,
     /// The crates' own JavaScript, each by the path that the glue imports it from.
     snippets: Vec<(String, String)>,
@@ -29,7 +33,9 @@ impl Module {
                 snippets.push((import, fs::read_to_string(path)?));
             }
         }
-        Ok(Self { wasm: fs::read(folder.join("module_bg.wasm"))?, glue, snippets })
+        let components = Some(folder.join(COMPONENTS)).filter(|file| file.exists());
+        let components = components.map(fs::read).transpose()?;
+        Ok(Self { wasm: fs::read(folder.join("module_bg.wasm"))?, components, glue, snippets })
     }
 
     /// One hash for all the files, so that a cache never pairs old glue with new wasm.
@@ -39,7 +45,8 @@ impl Module {
         format!("{:016x}", hasher.finish())
     }
 
-    /// Writes `STEM.js`, `STEM.wasm` and a `STEM.N.js` for each snippet, with no sub-folder.
+    /// Writes `STEM.js`, `STEM.wasm`, any `STEM.components.wasm` and a `STEM.N.js` for each
+    /// snippet, with no sub-folder.
     pub fn write(mut self, folder: &Path, stem: &str) -> Result<()> {
         for (number, (import, source)) in self.snippets.iter().enumerate() {
             let name = format!("{stem}.{number}.js");
@@ -49,6 +56,9 @@ impl Module {
                 self.glue = self.glue.replace(&from(import), &from(&format!("./{name}")));
             }
             fs::write(folder.join(name), source)?;
+        }
+        if let Some(components) = self.components {
+            fs::write(folder.join(format!("{stem}.{COMPONENTS}")), components)?;
         }
         fs::write(folder.join(format!("{stem}.js")), self.glue)?;
         Ok(fs::write(folder.join(format!("{stem}.wasm")), self.wasm)?)

@@ -54,6 +54,11 @@ impl<'a> BrowserCrate<'a> {
     pub fn app(package: &'a str) -> Self {
         Self { package, feature: "hydrate", prints_panics: true }
     }
+
+    /// Whether its built-in components are served apart. A product is likely to use them.
+    pub(crate) fn is_split(self) -> bool {
+        self.package == Self::ELEMENTS.package
+    }
 }
 
 /// A checkout, and the toolchain that builds it.
@@ -122,6 +127,9 @@ impl Workspace {
         cargo.args(["--lib", "--crate-type", "cdylib"]);
         if profile == Profile::Release {
             cargo.args(["--profile", "wasm-release"]);
+        }
+        if krate.is_split() {
+            cargo.args(["--", "-Clink-arg=--emit-relocs"]);
         }
         cargo.run()?;
         Ok(self.wasm_file(krate, profile))

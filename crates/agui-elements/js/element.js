@@ -24,6 +24,30 @@ export function defineElement(tag, attribute, changed) {
   );
 }
 
+/**
+ * @param {EventTarget} target
+ * @param {string} name
+ * @param {unknown} detail
+ */
+export function emit(target, name, detail) {
+  target.dispatchEvent(new CustomEvent(name, { bubbles: true, composed: true, detail }));
+}
+
+/**
+ * Fetches a part of the runtime, which writes itself into the memory and the table of the `core`.
+ *
+ * @param {URL} url
+ * @param {WebAssembly.ModuleImports} core
+ */
+export async function instantiate(url, core) {
+  await WebAssembly.instantiate(await download(url), { core });
+}
+
+/** @param {URL} url */
+export async function download(url) {
+  return (await fetch(url, { signal: AbortSignal.timeout(30_000) })).arrayBuffer();
+}
+
 /** @type {{ show(element: Element, place: object): void, leaving(node: Node): void } | undefined} */
 let appHost;
 

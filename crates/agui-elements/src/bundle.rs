@@ -11,9 +11,16 @@ use crate::{Status, js, registry};
 ///
 /// # Errors
 /// If the page has another version of agui.
-#[cfg_attr(feature = "standalone", wasm_bindgen::prelude::wasm_bindgen)]
 pub fn install() -> Result<(), JsValue> {
     registry::install().map(drop)
+}
+
+/// What the loader calls, with the address of the components that the bundler has split off.
+#[cfg(feature = "standalone")]
+#[wasm_bindgen::prelude::wasm_bindgen(js_name = install)]
+pub fn install_split(components: JsValue) -> Result<(), JsValue> {
+    crate::element::components::locate(components);
+    install()
 }
 
 /// Calls [`install`] and `agui.registerComponent`, and gives the undo.

@@ -7,7 +7,7 @@ use agui_protocol::{Fault, Millis};
 use js_sys::{Array, Function, JSON, Object, Promise, Reflect};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{CustomEvent, CustomEventInit, Document, Element, EventTarget, Performance, Window};
+use web_sys::{Document, Element, EventTarget, Performance, Window};
 
 pub type Outcome = Result<JsValue, JsValue>;
 pub type Task<T> = Pin<Box<dyn Future<Output = T>>>;
@@ -86,14 +86,10 @@ pub fn listen(target: &EventTarget, name: &str, listener: &Function) {
     let _ = target.add_event_listener_with_callback(name, listener);
 }
 
-/// Dispatches an event that bubbles, also out of shadow roots.
-pub fn emit(target: &EventTarget, name: &str, detail: &JsValue) {
-    let init = CustomEventInit::new();
-    init.set_bubbles(true);
-    init.set_composed(true);
-    init.set_detail(detail);
-    let _ = CustomEvent::new_with_event_init_dict(name, &init)
-        .and_then(|event| target.dispatch_event(&event));
+#[wasm_bindgen(module = "/js/element.js")]
+extern "C" {
+    /// Dispatches an event that bubbles, also out of shadow roots.
+    pub fn emit(target: &EventTarget, name: &str, detail: &JsValue);
 }
 
 /// Sets an attribute, or removes it.

@@ -28,3 +28,8 @@ pub use agui_protocol::client::Status;
 use agui_protocol::client::Transport;
 pub use bundle::{Handle, install, register_component};
 use connection::Connection;
+
+/// It is smaller than the standard one, and quicker.
+#[cfg(feature = "standalone")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

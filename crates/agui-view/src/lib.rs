@@ -13,6 +13,7 @@ mod page;
 mod server_host;
 mod settings;
 mod slot;
+mod style;
 pub mod widget;
 
 pub use block::Act;
@@ -20,6 +21,4 @@ pub use page::{Address, Embedded, Page};
 pub use server_host::{Carried, Posted, Services};
 pub use settings::{Language, MediaPolicy, Settings};
 pub use slot::SlotView;
-
-/// The style sheet for everything that the views render.
-pub const STYLE: &str = include_str!(concat!(env!("OUT_DIR"), "/style.css"));
+pub use style::{STYLE, loaded_style};

@@ -1,6 +1,6 @@
 // The package's entry. In a browser, importing it loads the runtime. On a server it does nothing.
 
-import { load } from "../../../crates/agui-elements/js/loader/load.js";
+import { beside, load } from "../../../crates/agui-elements/js/loader/load.js";
 import { createRegistry, openRegistry } from "../../../crates/agui-elements/js/registry.js";
 
 const isBrowser = typeof document !== "undefined";
@@ -14,7 +14,11 @@ if (isBrowser) {
   // Bundlers know a `new URL` of this very form, and take the file along.
   load(registry, () =>
     import.meta.url
-      ? [new URL("./__AGUI_GLUE__", import.meta.url), new URL("./__AGUI_WASM__", import.meta.url)]
-      : [new URL("__AGUI_GLUE__", publicPath), new URL("__AGUI_WASM__", publicPath)],
+      ? [
+          new URL("./__AGUI_GLUE__", import.meta.url),
+          new URL("./__AGUI_WASM__", import.meta.url),
+          new URL("./__AGUI_COMPONENTS__", import.meta.url),
+        ]
+      : beside(publicPath)(),
   );
 }

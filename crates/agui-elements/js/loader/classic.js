@@ -1,7 +1,7 @@
 // `elements.js`: defines `window.agui` at once, and loads the runtime that stands beside it.
 
 import { openRegistry } from "../registry.js";
-import { load } from "./load.js";
+import { beside, load } from "./load.js";
 
 // qiankun runs a script as text, with no element, but names its address for stack traces.
 const address =
@@ -10,4 +10,4 @@ const address =
   window.__INJECTED_PUBLIC_PATH_BY_QIANKUN__ ||
   document.baseURI;
 
-load(openRegistry(), () => [new URL("__AGUI_GLUE__", address), new URL("__AGUI_WASM__", address)]);
+load(openRegistry(), beside(address));

@@ -6,7 +6,7 @@ import { preview } from "./preview.js";
 
 /**
  * @param {Registry} registry
- * @param {() => [glue: string | URL, wasm: string | URL]} locate Where this bundle's own files are.
+ * @param {() => URL[]} locate Where this bundle's own files are, in the order of `beside`.
  */
 export function load(registry, locate) {
   if (registry.runtime || registry.prepare) return;
@@ -15,10 +15,10 @@ export function load(registry, locate) {
   // A microtask later, the module that has imported this one has made its settings.
   const loaded = Promise.resolve().then(async () => {
     if (typeof window.__AGUI_RUNTIME__ === "string") return importUrl(window.__AGUI_RUNTIME__);
-    const [script, wasm] = locate();
+    const [script, wasm, components] = locate();
     const [glue, response] = await Promise.all([importUrl(script), page.fetch(wasm)]);
     await glue.default({ module_or_path: response });
-    glue.install();
+    glue.install(components);
   });
   loaded.catch((cause) => console.warn(`agui: ${missing(cause)}, or the gateway's is used`));
 
@@ -32,6 +32,10 @@ export function load(registry, locate) {
     return preview(registry, options);
   };
 }
+
+/** @param {string} base */
+export const beside = (base) => () =>
+  ["__AGUI_GLUE__", "__AGUI_WASM__", "__AGUI_COMPONENTS__"].map((name) => new URL(name, base));
 
 /** @param {string | URL} url */
 function importUrl(url) {

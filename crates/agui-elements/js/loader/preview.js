@@ -84,7 +84,10 @@ export function preview(registry, given) {
     const sheets = root.adoptedStyleSheets;
     if (!sheets.includes(sheet)) {
       sheets.unshift(sheet);
-      later(() => (root.adoptedStyleSheets = sheets.filter((it) => it !== sheet)));
+      later(async () => {
+        await registry.runtime?.loading();
+        root.adoptedStyleSheets = sheets.filter((it) => it !== sheet);
+      });
       root.addEventListener("submit", hold, { signal });
     }
     // Parsed in place, it would lose its forms inside a form of the page.

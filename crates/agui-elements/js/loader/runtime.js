@@ -4,4 +4,4 @@ const beside = (/** @type {string} */ name) => new URL(name, import.meta.url).hr
 const wasm = fetch(beside("__AGUI_WASM__"));
 const glue = await import(beside("__AGUI_GLUE__"));
 await glue.default({ module_or_path: wasm });
-glue.install();
+glue.install(beside("__AGUI_COMPONENTS__"));

@@ -13,7 +13,7 @@ use std::{
 };
 
 use agui_protocol::{
-    Fault, Id, Millis, Run, SlotName, Snapshot,
+    Fault, Frame, Id, Millis, Run, SlotName, Snapshot,
     client::{self, Client},
 };
 use agui_view::Address;
@@ -59,6 +59,8 @@ struct Shared {
     client: RefCell<Client>,
     wire: RefCell<Option<Rc<Wire>>>,
     outbox: Outbox,
+    /// The first frame that needs the built-in components and all after it, while those are fetched.
+    held: RefCell<Vec<Frame>>,
     /// There while it has fallen back to SSE.
     tabs: RefCell<Option<Tabs>>,
     /// When the earliest timer fires.
@@ -129,6 +131,7 @@ impl Connection {
             client: client.into(),
             wire: RefCell::default(),
             outbox: Outbox::default(),
+            held: RefCell::default(),
             tabs: RefCell::default(),
             alarm: Cell::new(Millis::MAX),
             is_pump_due: Cell::new(false),

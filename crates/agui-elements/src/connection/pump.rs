@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use agui_protocol::{Code, Frame, Millis, client::Command};
+use agui_view::catalog::deferred;
 
 use super::{Change, Connection, tabs::Tabs, wire::Wire};
 use crate::{
     Status, Transport,
-    element::{self, painter},
+    element::{self, components, painter},
     js, page,
     registry::{feed, handle, tap},
 };
@@ -17,19 +18,35 @@ impl Connection {
     pub(super) fn receive(&self, json: &str) {
         tap::received(self.stream(), json);
         match serde_json::from_str::<Frame>(json) {
-            Ok(frame) => {
-                let news = page::news(&self.client(), &frame);
-                if let Some((slot, block)) = news {
-                    element::showing(self, &slot).first().inspect(|mount| mount.announce(block));
-                }
-                self.0.client.borrow_mut().handle_frame(js::now(), frame);
+            Ok(frame) if self.must_hold(&frame) => {
+                self.0.client.borrow_mut().handle_bytes(js::now());
+                self.0.held.borrow_mut().push(frame);
             }
+            Ok(frame) => self.apply(frame),
             Err(_) => {
                 self.0.client.borrow_mut().handle_bytes(js::now());
                 let message = "a frame cannot be read; reload the page";
                 self.tell(Change::Fault(&Code::Invalid.because(message)));
             }
         }
+    }
+
+    /// The components have been fetched, or could not be.
+    pub(crate) fn release_held(&self) {
+        self.0.held.take().into_iter().for_each(|frame| self.apply(frame));
+        self.pump();
+    }
+
+    fn must_hold(&self, frame: &Frame) -> bool {
+        !self.0.held.borrow().is_empty() || components::must_wait(&|| deferred::is_in_frame(frame))
+    }
+
+    fn apply(&self, frame: Frame) {
+        let news = page::news(&self.client(), &frame);
+        if let Some((slot, block)) = news {
+            element::showing(self, &slot).first().inspect(|mount| mount.announce(block));
+        }
+        self.0.client.borrow_mut().handle_frame(js::now(), frame);
     }
 
     /// Lets all the changes of one task go into one handshake.
@@ -59,6 +76,8 @@ impl Connection {
     fn obey(&self, command: Command) {
         match command {
             Command::Open(transport) => {
+                // The new link starts from what has been applied, and so brings these again.
+                self.0.held.take();
                 if transport == Transport::Sse {
                     self.0.tabs.borrow_mut().get_or_insert_with(|| Tabs::join(self));
                 }
@@ -98,6 +117,9 @@ impl Connection {
                 mount.show_status();
                 // The gateway's welcome may have changed which images are allowed.
                 painter::request(&mount);
+            }
+            if status == Status::Live {
+                components::retry();
             }
             page::show_connections();
             self.tell(Change::Status);

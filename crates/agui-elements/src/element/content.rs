@@ -42,10 +42,19 @@ pub fn embedded_stream(element: &Element) -> Option<String> {
     embedded(element)?.get_attribute("data-agui-state")
 }
 
-/// Takes the server's state, if it is this build's and for this slot.
-pub fn take_embedded(element: &Element, stream: &str, slot: &SlotName) -> Option<Embedded> {
+/// The server's state, if it is this build's and has not been taken.
+pub fn read_embedded(element: &Element) -> Option<Embedded> {
+    Embedded::parse(&embedded(element)?.content().text_content()?)
+}
+
+/// Takes the `state` that has been read out of the element, and gives it back if it is for this slot.
+pub fn take_embedded(
+    element: &Element,
+    state: Option<Embedded>,
+    stream: &str,
+    slot: &SlotName,
+) -> Option<Embedded> {
     let template = embedded(element)?;
-    let state = Embedded::parse(&template.content().text_content()?);
     template.content().set_text_content(None);
     let is_foreign = template.get_attribute("data-agui-state").is_some_and(|its| its != stream)
         || state.as_ref().is_some_and(|state| state.slot != *slot);

@@ -1,5 +1,6 @@
 //! The elements that show a slot, by their tag, an attribute or the registry: which slot of which stream each one shows.
 
+pub mod components;
 pub mod content;
 mod mount;
 pub mod painter;
@@ -8,6 +9,7 @@ mod shadow;
 use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
 use agui_protocol::SlotName;
+use agui_view::catalog::deferred;
 use js_sys::{Array, Function, Set};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, EventTarget, MutationObserver, MutationObserverInit, Node};
@@ -36,7 +38,7 @@ thread_local! {
     /// The elements to look at in the next microtask. By then a move is over, and a script has set
     /// all the attributes and children that it meant to.
     static CHANGED: Set = new_set();
-    /// The elements that have no connection to their stream, or whose slot is routed elsewhere.
+    /// The elements that wait for a connection or the components, or whose slot is routed elsewhere.
     static UNBOUND: Set = new_set();
     /// The elements whose end tag the parser may not have reached.
     static UNPARSED: Set = new_set();
@@ -142,9 +144,13 @@ fn settle(element: &Element) {
     let stream = connection.as_ref().map(Connection::stream).or(named.as_deref());
     content::clear_unless_of(element, stream, slot.as_ref());
     crate::form::settle(element, place.is_undefined());
-    match (slot, connection) {
+    let state =
+        slot.as_ref().and(connection.as_ref()).and_then(|_| content::read_embedded(element));
+    let blocks = || state.iter().flat_map(|state| &state.snapshot.blocks);
+    let waits = waits_for_components(element, &|| blocks().any(|it| deferred::is_in_block(it)));
+    match (slot, connection.filter(|_| !waits)) {
         (Some(slot), Some(connection)) => {
-            let mount = Rc::new(Mount::new(element.clone(), slot.clone(), connection));
+            let mount = Rc::new(Mount::new(element.clone(), slot.clone(), connection, state));
             MOUNTS.with_borrow_mut(|mounts| mounts.entry(slot).or_default().push(mount.clone()));
             mount.show_status();
             painter::request(&mount);
@@ -159,6 +165,16 @@ fn settle(element: &Element) {
         }
         (None, _) => js::attribute(element, "data-state", None),
     }
+}
+
+/// Gives whether an element must wait for the built-in components. It is then settled again later.
+pub fn waits_for_components(element: &Element, is_needed: &dyn Fn() -> bool) -> bool {
+    let waits = components::must_wait(is_needed);
+    if waits {
+        UNBOUND.with(|unbound| unbound.add(element));
+        components::hold_presses(element);
+    }
+    waits
 }
 
 fn mount_of(element: &Element) -> Option<Rc<Mount>> {

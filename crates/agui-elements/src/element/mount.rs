@@ -54,10 +54,15 @@ struct Shown {
 }
 
 impl Mount {
-    /// Watches the slot, from where the server's HTML left off if the element holds that.
-    pub fn new(element: Element, slot: SlotName, connection: Connection) -> Self {
+    /// Watches the slot, from where the server's HTML left off if the element has its `state`.
+    pub fn new(
+        element: Element,
+        slot: SlotName,
+        connection: Connection,
+        state: Option<Embedded>,
+    ) -> Self {
         content::bind(&element, connection.stream(), &slot);
-        let mut embedded = content::take_embedded(&element, connection.stream(), &slot);
+        let mut embedded = content::take_embedded(&element, state, connection.stream(), &slot);
         let language = embedded.as_ref().map(|state| state.settings.language);
         let carried = embedded.as_mut().map(|state| std::mem::take(&mut state.carried));
         let is_first = super::showing(&connection, &slot).is_empty();
@@ -100,6 +105,12 @@ impl Mount {
         self.shown.take();
         self.set_busy(false);
         js::attribute(&self.element, "data-throttled", None);
+    }
+
+    /// Forgets what it has drawn, and draws again.
+    pub fn redraw(self: &Rc<Self>) {
+        self.shown.take();
+        super::painter::request(self);
     }
 
     pub fn show_status(&self) {

@@ -1,5 +1,7 @@
 //! Shadow roots: the one that holds the user's template, and those that elements stand in.
 
+use std::cell::OnceCell;
+
 use js_sys::{Array, WeakSet};
 use wasm_bindgen::prelude::*;
 use web_sys::{
@@ -11,11 +13,17 @@ use crate::js;
 
 thread_local! {
     static STYLED: WeakSet = WeakSet::new();
-    static SHEET: CssStyleSheet = {
-        let sheet = CssStyleSheet::new().unwrap_throw();
-        let _ = sheet.replace_sync(agui_view::STYLE);
-        sheet
-    };
+    /// It is filled when a root first needs it. A page that has inlined the styles never does.
+    static SHEET: OnceCell<CssStyleSheet> = const { OnceCell::new() };
+}
+
+/// Adds the rules of the components, which have now been loaded.
+pub fn restyle() {
+    SHEET.with(|sheet| sheet.get().map(fill));
+}
+
+fn fill(sheet: &CssStyleSheet) {
+    let _ = sheet.replace_sync(&agui_view::loaded_style());
 }
 
 /// Gives an element its styles and its template.
@@ -41,7 +49,8 @@ pub fn add_styles(root: &Node) {
     let own = root.unchecked_ref::<DocumentFragment>().query_selector(own);
     if matches!(own, Ok(None)) {
         // First, so that the host's own adopted sheets win.
-        SHEET.with(|sheet| sheets.unshift(sheet));
+        let make = || CssStyleSheet::new().inspect(fill).unwrap_throw();
+        SHEET.with(|sheet| sheets.unshift(sheet.get_or_init(make)));
     }
 }
 

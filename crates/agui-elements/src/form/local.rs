@@ -3,13 +3,13 @@
 use std::{cell::RefCell, rc::Rc, sync::Arc};
 
 use agui_protocol::{Block, Content, Op, Slot, form::Form};
-use agui_view::{Act, Settings, SlotView, markup::Node};
+use agui_view::{Act, Settings, SlotView, catalog::deferred, markup::Node};
 use serde_json::Value;
 use web_sys::Element;
 
 use crate::{
     dom,
-    element::content,
+    element::{content, waits_for_components},
     js, page,
     widget::{self, Browser},
 };
@@ -36,7 +36,11 @@ struct Shown {
 /// for no slot.
 pub fn settle(element: &Element, is_free: bool) {
     let is_form = is_free && element.local_name() == "agui-form";
-    match (Local::of(element), is_form.then(|| super::schema(element)).flatten()) {
+    let schema = is_form.then(|| super::schema(element)).flatten();
+    if waits_for_components(element, &|| schema.as_ref().is_some_and(deferred::is_in_schema)) {
+        return;
+    }
+    match (Local::of(element), schema) {
         (Some(local), Some(schema)) => local.show(schema),
         (None, Some(schema)) => Local::start(element).iter().for_each(|it| it.show(schema.clone())),
         // Taken off the page, it keeps what was entered, in case it is put back.

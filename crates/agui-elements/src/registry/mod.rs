@@ -53,6 +53,7 @@ pub fn install() -> Outcome {
             ("connect", &hold),
             ("join", &join),
             ("registerComponent", &register),
+            ("loading", &js::function(|_, _| Ok(element::components::loading()))),
             ("refresh", &js::callback(|_: JsValue| refresh())),
         ]);
         tap::install(&runtime);

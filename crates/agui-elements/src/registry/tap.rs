@@ -3,12 +3,17 @@
 use std::{cell::RefCell, rc::Rc};
 
 use agui_protocol::Snapshot;
-use agui_view::{MediaPolicy, Settings, SlotView, markup::el};
+use agui_view::{MediaPolicy, Settings, SlotView, catalog::deferred, markup::el};
 use js_sys::Array;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
-use crate::{Connection, dom, element, js, page, widget::Browser};
+use crate::{
+    Connection, dom,
+    element::{self, components},
+    js, page,
+    widget::Browser,
+};
 
 #[wasm_bindgen(module = "/js/inspect.js")]
 extern "C" {
@@ -57,6 +62,9 @@ pub fn received(stream: &str, frame: &str) {
 fn render(blocks: &Element, snapshot: &str) -> Option<String> {
     let mount = element::mount_around(blocks)?;
     let snapshot: Snapshot = agui_protocol::decode::Decode::decode(&mut snapshot.parse().ok()?)?;
+    if components::must_wait(&|| snapshot.blocks.iter().any(|it| deferred::is_in_block(it))) {
+        return None;
+    }
     let origins = mount.connection.client().welcome()?.media_origins.clone();
     let settings = Settings { language: page::language(blocks), media: MediaPolicy { origins } };
     let view = SlotView::new(mount.slot.clone(), mount.connection.address().clone(), settings);

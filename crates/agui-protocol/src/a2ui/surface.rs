@@ -126,6 +126,11 @@ impl Surface {
         Some((component, component[DEFINED].as_u64()?))
     }
 
+    /// All its components, whether or not the root leads to them.
+    pub fn defined(&self) -> impl Iterator<Item = &Value> {
+        self.components.values()
+    }
+
     /// The data model as the agent has written it.
     pub fn data(&self) -> &Value {
         &self.data
@@ -234,6 +239,11 @@ impl Surface {
 }
 
 impl Delta {
+    /// The component that it defines, if it does.
+    pub fn defined(&self) -> Option<&Value> {
+        self.value.as_ref().filter(|_| matches!(self.set, Target::Component))
+    }
+
     pub(crate) fn component(at: u64, id: Id, component: Value) -> Self {
         Self { at, set: Target::Component, key: id, value: Some(component) }
     }

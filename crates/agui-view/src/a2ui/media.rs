@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{draw::Draw, icons};
 use crate::{
-    catalog::{icon, lucide},
+    catalog::{icon, icon_frame, lucide},
     markup::{Element, el},
     widget::Context,
 };
@@ -32,13 +32,11 @@ impl Draw<'_, '_> {
             (self.values.value(&self.component["name"]), el("span").class("a2-icon"));
         match (name.as_str(), name["svgPath"].as_str()) {
             (_, Some(outline)) => {
-                let mut frame = icon(lucide::LuCircle);
-                frame.trusted_html = None;
-                holder.child(frame.child(el("path").class("a2-shape").attr("d", outline)))
+                holder.child(icon_frame().child(el("path").class("a2-shape").attr("d", outline)))
             }
             // Data often has an emoji where a name belongs.
             (Some(name), _) if !name.is_ascii() => holder.text(name),
-            (Some(name), _) => holder.child(icon(icons::named(name))),
+            (Some(name), _) => holder.child(icon_frame().trusted_html(icons::named(name))),
             _ => holder,
         }
     }

@@ -72,6 +72,10 @@ impl Widget for SurfaceView {
     }
 
     fn fill(&mut self, fields: &[(String, String)], cx: &Context<'_>) {
+        // Only a server takes posts, so a page need not download this.
+        if cfg!(target_arch = "wasm32") {
+            return;
+        }
         let mut posted = Map::new();
         for (control, value) in fields {
             let (name, detail) = control.split_once(':').unwrap_or((control, ""));

@@ -13,9 +13,9 @@ use crate::markup::{Element, el};
 /// assert_eq!(icon(lucide::LuCheck).tag, "svg");
 /// ```
 pub fn icon(icon: Icon) -> Element {
-    frame().trusted_html(icon.data)
+    icon_frame().trusted_html(icon.data)
 }
 
-pub(super) fn frame() -> Element {
+pub(crate) fn icon_frame() -> Element {
     el("svg").class("agui-glyph").attr("viewBox", "0 0 24 24").attr("aria-hidden", "true")
 }

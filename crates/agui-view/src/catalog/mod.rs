@@ -5,6 +5,7 @@
 mod component;
 #[cfg(feature = "schema")]
 mod declaration;
+pub mod deferred;
 mod extra;
 mod icon;
 mod kind;
@@ -16,6 +17,7 @@ use component::Component;
 pub use component::Cx;
 #[cfg(feature = "schema")]
 pub use declaration::{Declaration, ToHtml};
+pub(crate) use icon::icon_frame;
 pub use icon::{icon, lucide};
 pub use icondata_core::Icon;
 pub use kind::{Instance, Kind};
@@ -24,7 +26,7 @@ use props::Prop;
 
 /// The components that every page has.
 pub fn kinds() -> &'static [Kind] {
-    extra::KINDS
+    deferred::get().map_or(&[], |deferred| deferred.kinds)
 }
 
 /// The one of [`kinds`] with this name.

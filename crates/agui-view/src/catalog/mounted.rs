@@ -1,7 +1,7 @@
 //! The widget for a block that holds one component.
 
-use agui_protocol::{Component, Content, Fault};
-use serde_json::{Value, json};
+use agui_protocol::{Component, Content, Fault, a2ui::coerce::object};
+use serde_json::Value;
 
 use super::{Cx, Instance, built_in};
 use crate::{
@@ -105,7 +105,12 @@ fn route(effects: Vec<Effect>, cx: &Context<'_>) -> Vec<Effect> {
     for effect in effects {
         if let Effect::Send { name, data, .. } = &effect {
             let (slot, id) = (cx.slot.as_str(), &*cx.block.id);
-            let detail = json!({ "slot": slot, "blockId": id, "name": name, "data": data });
+            let detail = object([
+                ("slot", slot.into()),
+                ("blockId", id.into()),
+                ("name", name.as_str().into()),
+                ("data", data.clone()),
+            ]);
             routed.push(Effect::Raise { name: "agui-action", detail });
             if !inner(cx).offers(name) {
                 continue;

@@ -160,6 +160,8 @@ export interface Runtime {
   connect(handle: Handle, options: Partial<Options>): void;
   join(handle: Handle, options: Partial<Options>): void;
   registerComponent: Agui["registerComponent"];
+  /** A promise, while it fetches the built-in components and their styles. */
+  loading(): Promise<void> | undefined;
   /** Reads the registry's slots again. */
   refresh(): void;
   inspect(url?: string, isOpen?: boolean): Promise<void>;

@@ -1,36 +1,69 @@
 //! The steps of bundling that need large libraries. The `agui-bundle` library runs this.
 
+mod links;
+mod names;
+mod order;
 mod panics;
+mod split;
 
-use std::{env, fs, io::Read};
+use std::{env, fs, io::Read, path::Path};
 
 use anyhow::{Result, bail};
 use flate2::{Compression, read::GzEncoder};
+use walrus::ModuleConfig;
 use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<()> {
     let args: Vec<String> = env::args().skip(1).collect();
     match args.as_slice() {
-        [step, wasm, out, options @ ..] if step == "bind" => bind(wasm, out, options),
+        [step, wasm, out, options @ ..] if step == "bind" => bind(wasm, out.as_ref(), options),
         [step, files @ ..] if step == "compress" => {
             files.iter().try_for_each(|file| compress(file))
         }
         _ => {
-            bail!("usage: bundler bind WASM FOLDER [release] [silent], or bundler compress FILE...")
+            bail!(
+                "usage: bundler bind WASM FOLDER [release] [silent] [split], or bundler compress FILE..."
+            )
         }
     }
 }
 
-fn bind(wasm: &str, out: &str, options: &[String]) -> Result<()> {
-    let [release, silent] = ["release", "silent"].map(|name| options.contains(&name.into()));
+fn bind(wasm: &str, out: &Path, options: &[String]) -> Result<()> {
+    let [release, silent, splits] =
+        ["release", "silent", "split"].map(|name| options.contains(&name.into()));
     let mut bindgen = Bindgen::new();
     bindgen.input_path(wasm).out_name("module").web(true)?;
-    bindgen.remove_name_section(release).remove_producers_section(release);
     let mut output = bindgen.generate_output()?;
     if silent {
         panics::silence(output.wasm_mut());
     }
-    output.emit(out)
+    links::remove(output.wasm_mut());
+    output.emit(out)?;
+    if !release && !splits {
+        return Ok(());
+    }
+
+    let (core_file, glue_file) = (out.join("module_bg.wasm"), out.join("module.js"));
+    let mut config = ModuleConfig::new();
+    config.generate_name_section(!release).generate_producers_section(false);
+    let bound = fs::read(&core_file)?;
+    if release {
+        let places = order::places(&bound)?;
+        config.function_order(move |_, functions| {
+            functions.sort_by_key(|function| places.get(function.id().index()));
+        });
+    }
+    let mut core = config.parse(&bound)?;
+    if splits {
+        let owners = links::owners(&fs::read(wasm)?, &|name| silent && panics::reports(name))?;
+        let mut components = config.parse(&bound)?;
+        split::split(&mut core, &mut components, &owners)?;
+        components.emit_wasm_file(out.join("components.wasm"))?;
+    }
+    if release {
+        fs::write(&glue_file, names::shorten(&mut core, fs::read_to_string(&glue_file)?))?;
+    }
+    core.emit_wasm_file(core_file)
 }
 
 fn compress(file: &str) -> Result<()> {

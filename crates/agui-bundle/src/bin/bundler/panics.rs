@@ -19,7 +19,7 @@ const LOCATION_BYTES: usize = 16;
 
 /// Leaves wasm-opt to remove what is then unused.
 pub fn silence(module: &mut Module) {
-    for function in module.funcs.iter_mut().filter(|it| it.name.as_deref().is_some_and(panics)) {
+    for function in module.funcs.iter_mut().filter(|it| it.name.as_deref().is_some_and(reports)) {
         let code = function.kind.unwrap_local_mut();
         code.block_mut(code.entry_block()).instrs.clear();
         code.builder_mut().func_body().unreachable();
@@ -32,10 +32,13 @@ pub fn silence(module: &mut Module) {
     }
 }
 
-fn panics(name: &str) -> bool {
+/// Whether the function with this name only reports a panic.
+pub fn reports(name: &str) -> bool {
     let path = name.split('<').next().unwrap_or_default();
     let is_core = path.starts_with("core[") || path.starts_with("core::");
-    is_core && PANICS.iter().any(|part| path.contains(part))
+    // Only `unwrap` prints this error so, which takes the Unicode tables for escaping.
+    let is_debug = name.contains("::StringError as core") && name.ends_with("::fmt::Debug>::fmt");
+    is_debug || is_core && PANICS.iter().any(|part| path.contains(part))
 }
 
 /// Zeroes each location and its path in `data`, which starts at the address `base`.

@@ -27,7 +27,7 @@ pub fn register(name: &JsValue, renderer: &JsValue) -> Outcome {
     if !js::get(renderer, "mount").is_function() {
         return Err(refuse("give an object with a `mount` function").into());
     }
-    if renderers.has(&key) || agui_view::catalog::built_in(&name).is_some() {
+    if renderers.has(&key) || agui_view::catalog::deferred::has(&name) {
         return Err(refuse(
             &["`", &name, "` is in the catalog already; choose another name"].concat(),
         )

@@ -16,7 +16,7 @@ mod task_card;
 
 use super::Kind;
 
-pub(super) static KINDS: &[Kind] = &[
+pub(super) const KINDS: &[Kind] = &[
     Kind::of::<chart::LineChart>(),
     Kind::of::<chart::BarChart>(),
     Kind::of::<chart::AreaChart>(),
