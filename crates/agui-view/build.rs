@@ -10,6 +10,8 @@ const PARTS: [(&str, &str); 3] = [
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
+    // For the build scripts of dependents, which compile this crate for the browser.
+    println!("cargo::metadata=source={}", env::var("CARGO_MANIFEST_DIR")?);
     for (part, sheets) in PARTS {
         let mut style = String::new();
         for sheet in sheets.split(' ') {

@@ -1,5 +1,7 @@
 //! The npm package, and `cargo xtask example`, which runs on it.
 
+use std::fs;
+
 use agui_bundle::{Profile, Run, Tools, Workspace};
 use agui_xtask::Product;
 use anyhow::Result;
@@ -13,7 +15,12 @@ pub fn build(workspace: &Workspace, profile: Profile) -> Result<()> {
     let runtime = workspace.target.join("elements");
     workspace.build_elements(profile, &runtime)?;
     let script = workspace.root.join("packages/elements/build.js");
-    Tools::system().command("node")?.args([script, runtime]).run()
+    Tools::system().command("node")?.args([script, runtime]).run()?;
+    for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
+        let copy = workspace.root.join("packages/elements/dist").join(licence);
+        fs::copy(workspace.root.join(licence), copy)?;
+    }
+    Ok(())
 }
 
 pub fn example(product: &Product) -> Result<()> {

@@ -42,9 +42,11 @@ pub fn from_packages(root: &Path, package: &Path) -> Result<()> {
 /// For a project that only depends on this crate, where cargo refuses to turn on its feature
 /// `bundler`: a package `host` that does, with the project's version of wasm-bindgen.
 pub fn bundler_host(root: &Path, project: &Path) -> Result<()> {
+    // Cargo would warn of the settings for packages that are not here.
+    let profiles = &PROFILES[PROFILES.find("[profile.bundler]").unwrap_or_default()..];
     let manifest = format!(
         "[package]\nname = \"host\"\nedition = \"2024\"\n[lib]\npath = \"lib.rs\"\n[workspace]\n\
-         [dependencies]\nagui-bundle = {{ path = {OWN_FOLDER:?}, features = [\"bundler\"] }}\n{PROFILES}"
+         [dependencies]\nagui-bundle = {{ path = {OWN_FOLDER:?}, features = [\"bundler\"] }}\n{profiles}"
     );
     let lock = fs::read(project.join("Cargo.lock")).context("reading Cargo.lock")?;
     fs::create_dir_all(root)?;

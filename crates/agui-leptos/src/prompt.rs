@@ -1,9 +1,6 @@
 //! Forms that prompt or stop an agent.
 
-use std::hash::{BuildHasher, RandomState};
-
 use agui_protocol::DEFAULT_AGENT;
-use agui_view::Address;
 use leptos::prelude::*;
 
 use crate::use_agui;
@@ -24,19 +21,10 @@ pub fn AguiPromptForm(
     /// The fields and buttons.
     children: Children,
 ) -> impl IntoView {
-    let Address { url, stream, proof } = use_agui().address.get_value();
-    // With this key, a double click counts once even where no script runs.
-    let key = RandomState::new().hash_one(()).to_string();
-    let kind = if stop { "stop" } else { "prompt" };
-    let fields = [
-        ("stream", stream),
-        ("proof", proof.unwrap_or_default()),
-        ("key", key),
-        ("type", kind.into()),
-        ("agent", agent),
-    ];
+    let address = use_agui().address.get_value();
+    let fields = address.input_fields(if stop { "stop" } else { "prompt" }, &agent);
     view! {
-        <form method="post" action=url + "/input" data-agui-input="">
+        <form method="post" action=address.url + "/input" data-agui-input="">
             {fields.map(|(name, value)| view! { <input type="hidden" name=name value=value /> })}
             {children()}
         </form>

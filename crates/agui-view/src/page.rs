@@ -1,6 +1,11 @@
 //! A stream as a server renders it.
 
-use std::{collections::HashMap, rc::Rc, sync::Arc};
+use std::{
+    collections::HashMap,
+    hash::{BuildHasher, RandomState},
+    rc::Rc,
+    sync::Arc,
+};
 
 use agui_protocol::{Block, Content, SlotName, Snapshot, decode};
 use serde::{Deserialize, Serialize};
@@ -71,6 +76,20 @@ decode!(Embedded, json => Self {
     settings: json.required("settings")?,
     carried: json.optional("carried")?,
 });
+
+impl Address {
+    /// The hidden fields of a form that posts a `prompt` or a `stop` for an agent to `input`.
+    pub fn input_fields(&self, kind: &str, agent: &str) -> [(&'static str, String); 5] {
+        [
+            ("stream", self.stream.clone()),
+            ("proof", self.proof.clone().unwrap_or_default()),
+            // With this key, a double click counts once even where no script runs.
+            ("key", RandomState::new().hash_one(()).to_string()),
+            ("type", kind.into()),
+            ("agent", agent.into()),
+        ]
+    }
+}
 
 impl Page {
     /// The content for an element that shows `slot`: its blocks, or else `placeholder`, which is
