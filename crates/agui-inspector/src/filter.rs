@@ -84,7 +84,7 @@ impl Filter {
                 let slot = frame.edit.slot.as_str();
                 (Some(*seq), session.status(frame), slot, frame.op_name(), frame.content())
             }
-            Row::Mark(it) => (None, it.status, it.slot.as_deref().unwrap_or(""), "", &*it.text),
+            Row::Mark(it) => (None, it.status, session.slot_of(it).unwrap_or(""), "", &*it.text),
         };
         let has = |word: &str| match word.strip_prefix('#').and_then(|it| it.parse().ok()) {
             Some(wanted) => seq == Some(wanted),

@@ -185,27 +185,22 @@ impl<'a> Findings<'a> {
             0 => {
                 "The wait has timed out, so later ones are refused. Send it and all after it".into()
             }
-            1 => "One later is parked behind it. Send it".into(),
+            1 => "A later one is parked behind it. Send it".into(),
             _ => format!("{parked} later ones are parked behind it. Send it"),
         };
         let first = u64::from(slot.is_some());
         let hint =
             if *missing == first { format!("; numbers start at {first}") } else { "".into() };
-        let text = format!("{what} from `{}` has not come. {state}{hint}.", session.writer(by));
+        let text = format!("{what}{} has not come. {state}{hint}.", from(by, session));
         self.add(Tone::Error, "Missing seq", slot.as_ref().map(SlotName::as_str), text);
     }
 
     fn of_fault(&mut self, fault: &Mark, session: &Session) {
-        let component =
-            fault.text.strip_prefix("the component `").and_then(|it| it.split_once('`'));
-        let home = component.and_then(|(id, _)| {
-            session.history.slots.iter().find(|(_, slot)| slot.get(id).is_some())
-        });
-        let slot = fault.slot.as_deref().or(home.map(|(name, _)| name.as_str()));
-        let from = fault.by.as_ref().map(|by| format!(" from `{}`", session.writer(by)));
+        let (component, slot) = (fault.component(), session.slot_of(fault));
+        let from = fault.by.as_ref().map(|by| from(by, session));
         let place = slot.map(|slot| format!(" for `{slot}`")).unwrap_or_default();
         let (title, lead) = match (fault.status, component) {
-            (Status::Refused, Some((_, why))) if why.starts_with(": `props") => {
+            (Status::Refused, Some((_, why))) if why.starts_with("`props") => {
                 ("Wrong props", "The gateway refused what came")
             }
             (Status::Refused, _) => ("Refused", "The gateway found fault with what came"),
@@ -237,6 +232,11 @@ impl<'a> Findings<'a> {
             self.add(Tone::Notice, "Emptied", Some(name.as_str()), text);
         }
     }
+}
+
+fn from(by: &str, session: &Session) -> String {
+    let writer = session.writer(by);
+    format!(" from the {} `{writer}`", session.role(writer))
 }
 
 /// How far apart two names are, if they are near enough for a slip. Names that differ in their

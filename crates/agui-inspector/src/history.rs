@@ -9,6 +9,9 @@ use crate::Time;
 
 pub type Slots = IndexMap<SlotName, Slot>;
 
+/// The least number of frames between two keyframes.
+const KEYFRAME_SPACING: usize = 2_000;
+
 #[derive(Default)]
 pub struct History {
     /// The seq before the first frame, and the slots as they were then.
@@ -18,6 +21,10 @@ pub struct History {
     pub bytes: usize,
     /// The slots after the last frame.
     pub slots: Slots,
+    /// The slots at some earlier seqs, so that a drag backwards need not fold the whole log.
+    keyframes: VecDeque<(u64, Slots)>,
+    /// The frames since the last keyframe, and their bytes.
+    unkeyed: (usize, usize),
     /// The last point that was asked for, from which a later one is quick to reach.
     visited: Option<(u64, Slots)>,
 }
@@ -73,6 +80,12 @@ impl History {
     pub fn push(&mut self, frame: Logged) {
         frame.apply(&mut self.slots);
         self.bytes += frame.bytes;
+        self.unkeyed = (self.unkeyed.0 + 1, self.unkeyed.1 + frame.bytes);
+        // A keyframe copies the blocks that change after it, so it may not outweigh its frames.
+        if self.unkeyed.0.is_multiple_of(KEYFRAME_SPACING) && self.unkeyed.1 > weight(&self.slots) {
+            self.keyframes.push_back((frame.seq, self.slots.clone()));
+            self.unkeyed = (0, 0);
+        }
         self.frames.push_back(frame);
     }
 
@@ -80,14 +93,17 @@ impl History {
     pub fn forget_oldest(&mut self) {
         let Some(frame) = self.frames.pop_front() else { return };
         frame.apply(&mut self.base);
+        self.keyframes.pop_front_if(|(seq, _)| *seq <= frame.seq);
         (self.start, self.bytes) = (frame.seq, self.bytes - frame.bytes);
     }
 
     /// The slots as they were at `seq`, or at the nearest point that is kept.
     pub fn at(&mut self, seq: u64) -> &Slots {
         let seq = seq.clamp(self.start, self.head());
-        let visited = self.visited.take().filter(|(at, _)| (self.start..=seq).contains(at));
-        let (from, mut slots) = visited.unwrap_or_else(|| (self.start, self.base.clone()));
+        let keyframe = self.keyframes.iter().rfind(|(at, _)| *at <= seq);
+        let (key, keyed) = keyframe.map_or((self.start, &self.base), |(at, slots)| (*at, slots));
+        let visited = self.visited.take().filter(|(at, _)| (key..=seq).contains(at));
+        let (from, mut slots) = visited.unwrap_or_else(|| (key, keyed.clone()));
         let through = |seq| self.frames.partition_point(|frame| frame.seq <= seq);
         let between = through(from)..through(seq);
         self.frames.range(between).for_each(|frame| frame.apply(&mut slots));
@@ -153,6 +169,12 @@ impl Logged {
         slot.apply(&self.edit.op);
         slot.seq = self.seq;
     }
+}
+
+/// Roughly the bytes that a copy takes.
+fn weight(slots: &Slots) -> usize {
+    let blocks = slots.values().flat_map(Slot::blocks);
+    blocks.map(|block| 256 + block.content.text().map_or(0, str::len)).sum()
 }
 
 pub fn text_of(op: &Op) -> Option<&str> {

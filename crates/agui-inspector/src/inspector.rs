@@ -196,14 +196,18 @@ impl Inspector {
             _ => return false,
         }
         .min(last);
-        self.top = Some(self.first().clamp((to + 1).saturating_sub(page), to));
-        (self.selected, self.has_jumped) = (self.filter.row(to), true);
+        self.selected = self.filter.row(to);
+        self.reveal(to);
         true
     }
 
     /// The list has been scrolled or resized. All three are in pixels.
     pub fn scrolled(&mut self, top: f64, height: f64, full_height: f64) {
-        self.room = height as usize / ROW_HEIGHT;
+        let before = std::mem::replace(&mut self.room, height as usize / ROW_HEIGHT);
+        // Where the details open below the list, they must not cover their row.
+        if let Some(row) = self.selected.filter(|_| self.room < before) {
+            self.reveal(self.filter.position(row));
+        }
         if !self.has_jumped {
             let follows = self.selected.is_none() && top + height >= full_height - 2.0;
             self.top = (!follows).then_some((top / ROW_HEIGHT as f64).ceil() as usize);
@@ -267,6 +271,11 @@ impl Inspector {
     /// The first position of the list that is in view.
     pub(crate) fn first(&self) -> usize {
         self.top.unwrap_or(usize::MAX).min(self.filter.len().saturating_sub(self.room))
+    }
+
+    fn reveal(&mut self, position: usize) {
+        let highest = (position + 1).saturating_sub(self.room.max(1));
+        (self.top, self.has_jumped) = (Some(self.first().clamp(highest, position)), true);
     }
 
     fn with<T>(&mut self, stream: &str, work: impl FnOnce(&mut Session) -> T) -> Option<T> {

@@ -238,5 +238,6 @@ fn past_its_memory_it_forgets_the_oldest_frames_but_not_what_they_did() {
         .hears(json!({}), (1..=200_001).map(|seq| template.replace("123456789", &seq.to_string())));
     overlay.act("tab", "Frames");
     assert!(overlay.0.render(START).contains("150,000 rows, after seq 50,001"));
-    assert_eq!(overlay.text_at(0).len(), 50_001);
+    let lengths = [199_000, 0, 123_457, 60_000, 60_001].map(|seq| overlay.text_at(seq).len());
+    assert_eq!(lengths, [199_000, 50_001, 123_457, 60_000, 60_001]);
 }

@@ -12,7 +12,7 @@ use axum::{
 };
 use serde_json::json;
 
-use super::request::Refusal;
+use super::{Assets, request::Refusal};
 use crate::{
     Gateway,
     access::{Access, Credentials},
@@ -23,18 +23,19 @@ pub(super) fn routes<S: Clone + Send + Sync + 'static>(gateway: &Gateway) -> Rou
     if !gateway.hub.rules.inspect {
         return Router::new();
     }
-    let router = Router::new().route("/agui/inspect", post(report));
-    gateway.inspector.iter().fold(router, |router, &(name, bytes)| {
-        let is_wasm = name.ends_with(".wasm");
-        let kind = if is_wasm { "application/wasm" } else { "text/javascript; charset=utf-8" };
-        let headers = [
-            (header::CONTENT_TYPE, kind),
-            (header::CACHE_CONTROL, "no-cache"),
-            // The code is public, so it can tell a page that its origin is not allowed.
-            (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
-        ];
-        router.route(&format!("/agui/{name}"), get((headers, bytes)))
-    })
+    let assets: Assets = gateway.inspector.iter().copied().collect();
+    let file = get(async move |request: Parts| {
+        let file = match request.uri.path().trim_start_matches("/agui/") {
+            entry @ "inspector.js" => assets.serve(entry, &request),
+            hashed => assets.serve_hashed(hashed, &request),
+        };
+        // The code is public, so it can tell a page that its origin is not allowed.
+        ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], file)
+    });
+    Router::new()
+        .route("/agui/inspect", post(report))
+        .route("/agui/inspector.js", file.clone())
+        .route("/agui/inspector-{hashed}", file)
 }
 
 /// Keeps nothing between requests, so any node may answer each.

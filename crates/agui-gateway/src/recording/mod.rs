@@ -4,7 +4,7 @@
 //! later release must open them, so a change to the JSON of any of these needs a new
 //! [`Header::VERSION`].
 
-mod secrets;
+pub(crate) mod secrets;
 
 use std::{collections::HashMap, sync::Arc};
 

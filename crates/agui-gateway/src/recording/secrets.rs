@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use agui_protocol::{Body, Data, Frame, Op, form::is_secret};
 use serde_json::{Value, json};
 
-const HIDDEN: &str = "[hidden]";
+pub const HIDDEN: &str = "[hidden]";
 
 /// How the names of credentials end, in lower case and with letters only.
 const CREDENTIALS: [&str; 10] = [
@@ -93,7 +93,7 @@ fn is_obscured(component: &Value) -> bool {
     component["component"] == "TextField" && component["variant"] == "obscured"
 }
 
-fn is_credential(key: &str) -> bool {
+pub fn is_credential(key: &str) -> bool {
     let letters: String = key.chars().filter(char::is_ascii_alphabetic).collect();
     let letters = letters.to_ascii_lowercase();
     CREDENTIALS.iter().any(|ending| letters.ends_with(ending))

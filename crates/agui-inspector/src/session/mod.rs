@@ -76,8 +76,18 @@ impl Session {
         self.agents_of_runs.get(by).map_or(by.strip_prefix("push:").unwrap_or(by), |agent| agent)
     }
 
-    pub fn is_agent(&self, writer: &Id) -> bool {
-        self.agents.contains(writer) || self.agents_of_runs.values().any(|agent| agent == writer)
+    pub fn role(&self, writer: &str) -> &'static str {
+        let mut agents = self.agents.iter().chain(self.agents_of_runs.values());
+        if agents.any(|agent| **agent == *writer) { "agent" } else { "producer" }
+    }
+
+    /// The slot that a mark is about. A fault in a component names only the component.
+    pub fn slot_of<'a>(&'a self, mark: &'a Mark) -> Option<&'a str> {
+        mark.slot.as_deref().or_else(|| {
+            let (id, _) = mark.component()?;
+            let (name, _) = self.history.slots.iter().find(|(_, slot)| slot.get(id).is_some())?;
+            Some(name.as_str())
+        })
     }
 
     pub fn is_shown(&self, slot: &str) -> bool {
@@ -154,7 +164,10 @@ impl Session {
 
     /// Notes something that the page has seen.
     pub fn mark(&mut self, at: Time, status: Status, slot: Option<&str>, text: String) {
-        self.queue(Mark { at, status, slot: slot.map(Into::into), by: None, text });
+        // Each element of a connection raises the same error.
+        if status != Status::Error || self.queued.back().is_none_or(|last| last.text != text) {
+            self.queue(Mark { at, status, slot: slot.map(Into::into), by: None, text });
+        }
     }
 
     fn queue(&mut self, mark: Mark) {

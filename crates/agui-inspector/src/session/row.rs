@@ -56,6 +56,13 @@ pub enum Tone {
     Plain,
 }
 
+impl Mark {
+    /// The id of the component that it finds fault with, and the fault.
+    pub fn component(&self) -> Option<(&str, &str)> {
+        self.text.strip_prefix("the component `")?.split_once("`: ")
+    }
+}
+
 impl Status {
     /// Its word, its tone and what it means.
     const fn parts(self) -> (&'static str, Tone, &'static str) {

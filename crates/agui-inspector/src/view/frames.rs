@@ -129,7 +129,7 @@ impl<'a> Line<'a> {
             Row::Mark(mark) => Self {
                 frame: None,
                 status: mark.status,
-                slot: mark.slot.as_deref().unwrap_or_default(),
+                slot: session.slot_of(mark).unwrap_or_default(),
                 summary: clip(&mark.text, SUMMARY_BYTES),
                 at: mark.at,
                 received: None,

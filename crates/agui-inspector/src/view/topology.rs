@@ -95,8 +95,7 @@ impl<'a> Graph<'a> {
         let connection = inspector.page.connections.iter().find(|it| it.stream == stream);
         self.vertex(STREAMS, own).about = connection.map(|it| it.state.clone()).unwrap_or_default();
         for writer in session.agents.iter().chain(session.writes.iter().map(|(it, _)| it)) {
-            let about = if session.is_agent(writer) { "agent" } else { "producer" };
-            self.vertex(AGENTS, ("", writer)).about = about.into();
+            self.vertex(AGENTS, ("", writer)).about = session.role(writer).into();
             self.edges[AGENTS].entry((("", writer), own)).or_default();
         }
         for by in session.faults.iter().filter_map(|fault| fault.by.as_deref()) {
@@ -220,10 +219,8 @@ impl Traffic {
     fn describe(self) -> Option<String> {
         let seconds = WINDOW as usize / 1_000;
         let (frames, size) = (self.frames.div_ceil(seconds), bytes(self.bytes / seconds));
-        let mut text = format!("{}/s · {size}/s", count(frames));
-        if self.painted > 0 {
-            text += &format!(" · {}", duration(self.latency / self.painted as Time));
-        }
-        (self.frames > 0).then_some(text)
+        let latency = (self.painted > 0).then(|| duration(self.latency / self.painted as Time));
+        let parts = [Some(several(frames, "frame") + "/s"), latency, Some(size + "/s")];
+        (self.frames > 0).then(|| parts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
     }
 }

@@ -2,53 +2,45 @@
 
 use serde_json::Value;
 
-const HIDDEN: &str = "[hidden]";
-/// How the names of secrets end, in lower case and with no punctuation.
-const SECRET_NAMES: &[&str] = &[
+use crate::recording::secrets::{HIDDEN, is_credential};
+
+/// How the names end, besides those of credentials, whose values a log line may not show.
+const PRIVATE: [&str; 9] = [
     "accesskey",
-    "apikey",
-    "authorization",
-    "cookie",
     "credential",
     "credentials",
     "exception",
-    "passphrase",
-    "passwd",
-    "password",
-    "privatekey",
-    "secret",
-    "secretkey",
     "stack",
     "stacktrace",
-    "token",
     "traceback",
     "密码",
     "密钥",
 ];
 
-type IsCredential<'a> = &'a dyn Fn(&str) -> bool;
+/// Whether a word is one of the gateway's own credentials.
+type IsOurs<'a> = &'a dyn Fn(&str) -> bool;
 
 /// `text` is JSON, or else words.
-pub(super) fn redact(text: &str, is_credential: IsCredential<'_>) -> String {
+pub(super) fn redact(text: &str, is_ours: IsOurs<'_>) -> String {
     match serde_json::from_str(text) {
         Ok(mut json @ (Value::Object(_) | Value::Array(_))) => {
-            in_json(&mut json, is_credential);
+            in_json(&mut json, is_ours);
             json.to_string()
         }
-        _ => in_words(text, is_credential),
+        _ => in_words(text, is_ours),
     }
 }
 
-fn in_json(json: &mut Value, is_credential: IsCredential<'_>) {
+fn in_json(json: &mut Value, is_ours: IsOurs<'_>) {
     match json {
-        Value::String(text) => *text = redact(text, is_credential),
-        Value::Array(items) => items.iter_mut().for_each(|item| in_json(item, is_credential)),
+        Value::String(text) => *text = redact(text, is_ours),
+        Value::Array(items) => items.iter_mut().for_each(|item| in_json(item, is_ours)),
         Value::Object(members) => {
             for (name, member) in members {
                 if names_secret(name) {
                     *member = HIDDEN.into();
                 } else {
-                    in_json(member, is_credential);
+                    in_json(member, is_ours);
                 }
             }
         }
@@ -57,7 +49,7 @@ fn in_json(json: &mut Value, is_credential: IsCredential<'_>) {
 }
 
 /// Hides the gateway's own credentials, and the word after `Bearer`, `token=` or `password:`.
-fn in_words(text: &str, is_credential: IsCredential<'_>) -> String {
+fn in_words(text: &str, is_ours: IsOurs<'_>) -> String {
     const ASSIGNS: [char; 3] = ['=', ':', '：'];
     let ends_word = |it: char| it.is_whitespace() || "=:：&?,;'\"`(){}".contains(it);
     let (mut out, mut last, mut hides_next) = (String::new(), "", false);
@@ -66,7 +58,7 @@ fn in_words(text: &str, is_credential: IsCredential<'_>) -> String {
         let is_scheme = ["bearer", "basic"].iter().any(|it| word.eq_ignore_ascii_case(it));
         let mut shown = word;
         if !word.is_empty() {
-            if hides_next && !is_scheme || is_credential(word) {
+            if hides_next && !is_scheme || is_ours(word) {
                 shown = HIDDEN;
             }
             (last, hides_next) = (word, word == "Bearer" || hides_next && is_scheme);
@@ -83,7 +75,7 @@ fn in_words(text: &str, is_credential: IsCredential<'_>) -> String {
 
 fn names_secret(name: &str) -> bool {
     let name = name.replace(|it: char| !it.is_alphanumeric(), "").to_lowercase();
-    SECRET_NAMES.iter().any(|ending| name.ends_with(ending))
+    is_credential(&name) || PRIVATE.iter().any(|ending| name.ends_with(ending))
 }
 
 #[cfg(test)]
