@@ -19,8 +19,8 @@ test.use({
   ],
 });
 
-const manual = readFileSync(join(root, "docs/gateway.md"), "utf8");
-const recommended = /```nginx\n([^`]+)/.exec(manual)[1];
+const manual = readFileSync(join(root, "docs/deployment.md"), "utf8");
+const recommended = /location \/ \{[^}]+\}/.exec(manual)[0];
 const plain = (origin) => `location / { proxy_pass ${origin}; }`;
 
 /** Each setup of nginx, and the transport that gets through it. */
@@ -30,10 +30,7 @@ const SETUPS = {
     (origin) => `gzip on; gzip_types *; gzip_proxied any; gzip_min_length 0; ${plain(origin)}`,
     "sse",
   ],
-  "the manual's settings": [
-    (origin) => recommended.replaceAll("http://127.0.0.1:8787", origin),
-    "websocket",
-  ],
+  "the manual's settings": [(origin) => recommended.replaceAll("http://agui", origin), "websocket"],
 };
 
 /** Gives a function that tells which transport brought the page's frames. */

@@ -39,8 +39,8 @@ struct Arguments {
 
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
-    let arguments = Arguments::parse();
-    tracing_subscriber::fmt().with_writer(std::io::stderr).init();
+    let arguments = agui_gateway::settings::<Arguments>();
+    arguments.gateway.log.init();
 
     let analyst = Analyst::new(Duration::from_millis(arguments.pace));
     let gateway = Gateway::builder(arguments.gateway)
@@ -58,5 +58,5 @@ async fn main() -> anyhow::Result<()> {
         arguments.outside_agent.iter().fold(gateway, |all, it| all.outside_agent(it)).open()?;
     let site = site::site(&gateway, brain)?;
     let router = site.router().merge(gateway.under_base_path(site::actions()));
-    Ok(agui_gateway::serve(site.address(), router).await?)
+    Ok(gateway.serve(site.address(), router).await?)
 }

@@ -2,8 +2,9 @@
 
 mod assets;
 mod forms;
+mod streams;
 
-use std::{io::IsTerminal, net::SocketAddr, process::ExitCode};
+use std::{net::SocketAddr, process::ExitCode};
 
 use agui_agents::AgentFlags;
 use agui_gateway::{Config, Gateway};
@@ -14,6 +15,7 @@ use clap::Parser;
 /// Streams an agent's UI into the slots of any web page.
 #[derive(Parser)]
 #[command(name = "agui", version)]
+#[expect(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Command {
     /// Run a gateway for agents and pages written in any stack
     Serve {
@@ -29,16 +31,18 @@ enum Command {
         #[command(flatten)]
         forms: forms::FormFlags,
     },
+    /// List, export, import or delete the streams of a store
+    #[command(subcommand)]
+    Streams(streams::Streams),
 }
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let log = std::io::stderr;
-    tracing_subscriber::fmt().with_writer(log).with_ansi(log().is_terminal()).init();
-    let outcome = match Command::parse() {
+    let outcome = match agui_gateway::settings() {
         Command::Serve { listen, config, agents, mcp, forms } => {
             serve(listen, config, &agents, mcp, forms).await
         }
+        Command::Streams(streams) => streams.run().await,
     };
     outcome.map_or_else(
         |error| {
@@ -56,10 +60,11 @@ async fn serve(
     mcp: Mcp,
     forms: forms::FormFlags,
 ) -> Result<()> {
+    config.log.init();
     ensure!(
         config.secret.as_ref().is_some_and(|secret| !secret.trim().is_empty()),
         "agents need a secret to push with; set one, as in `export AGUI_TOKEN=$(openssl rand -hex 16)`"
     );
     let gateway = agents.add_to(forms.add_to(Gateway::builder(config).mcp(mcp))?)?.open()?;
-    Ok(agui_gateway::serve(address, gateway.router().merge(assets::router(&gateway))).await?)
+    Ok(gateway.serve(address, gateway.router().merge(assets::router(&gateway))).await?)
 }

@@ -1,12 +1,12 @@
 //! The operator's settings.
 
-use std::{fmt, path::PathBuf, str::FromStr, time::Duration};
+use std::{fmt, net::SocketAddr, path::PathBuf, str::FromStr, time::Duration};
 
 use agui_protocol::Limits;
 use serde_json::{Map, Value};
 use url::Url;
 
-use crate::BasePath;
+use crate::{BasePath, ClusterConfig, LogConfig};
 
 /// The gateway's settings. Flatten it into a `clap` parser to take them from flags and the
 /// environment.
@@ -50,6 +50,23 @@ pub struct Config {
     #[arg(long, env = "AGUI_LIMITS", value_name = "NAME=N,…", value_parser = parse_limits)]
     #[arg(default_value = "", hide_default_value = true)]
     pub limits: Limits,
+
+    /// How long runs get to finish after SIGTERM
+    #[arg(long, env = "AGUI_GRACE", value_name = "TIME", default_value = "20s")]
+    #[arg(value_parser = humantime::parse_duration, help_heading = "Operation")]
+    pub grace: Duration,
+
+    /// Serve Prometheus metrics on this address, with no credential
+    #[arg(long, env = "AGUI_METRICS", value_name = "ADDR", help_heading = "Operation")]
+    pub metrics: Option<SocketAddr>,
+
+    /// The log. [`LogConfig::init`] applies it.
+    #[command(flatten)]
+    pub log: LogConfig,
+
+    /// Redis, for several nodes.
+    #[command(flatten)]
+    pub cluster: ClusterConfig,
 }
 
 impl Config {
@@ -65,6 +82,10 @@ impl Config {
             retention: None,
             inspect: false,
             limits: Limits::default(),
+            grace: Duration::from_secs(20),
+            metrics: None,
+            log: LogConfig::default(),
+            cluster: ClusterConfig::default(),
         }
     }
 }

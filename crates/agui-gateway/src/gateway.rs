@@ -3,7 +3,7 @@
 mod dry_run;
 mod forms;
 
-use std::{error::Error, path::PathBuf, sync::Arc};
+use std::{error::Error, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
 use agui_protocol::{
     Code, Component, Fault, Frame, Limits, SlotName,
@@ -22,7 +22,7 @@ use crate::{
     catalog,
     hub::Hub,
     mcp::{self, Mcp},
-    store::Store,
+    store,
     stream::Stream,
     subscribers::Subscribers,
 };
@@ -34,7 +34,14 @@ pub struct Gateway {
     pub(crate) guard: Arc<Guard>,
     pub(crate) base_path: Arc<BasePath>,
     pub(crate) inspector: Files,
+    pub(crate) operation: Arc<Operation>,
     messages: Arc<[(String, Value)]>,
+}
+
+/// The settings that [`Gateway::serve`] goes by.
+pub(crate) struct Operation {
+    pub grace: Duration,
+    pub metrics: Option<SocketAddr>,
 }
 
 /// Each file's name and content.
@@ -63,6 +70,14 @@ pub enum OpenError {
     Store {
         /// The store's folder.
         folder: PathBuf,
+        /// What stood in the way.
+        cause: Box<dyn Error + Send + Sync>,
+    },
+    /// Redis could not be used.
+    #[error("cannot use Redis at {address}: {cause}")]
+    Redis {
+        /// Its host and port.
+        address: String,
         /// What stood in the way.
         cause: Box<dyn Error + Send + Sync>,
     },
@@ -118,13 +133,9 @@ impl Gateway {
     /// Checks that a stream exists, or that its owner has room for one more.
     pub(crate) async fn check_room(&self, stream: &Stream) -> Result<(), Fault> {
         let exists = stream.lock()?.ledger.exists();
-        let Some(prefix) = prefix_of(&stream.id).filter(|_| !exists).map(str::to_owned) else {
-            return Ok(());
-        };
-        let owned =
-            self.hub.blocking(move |hub| hub.with_store(|store| store.list(&prefix))).await?;
+        let Some(prefix) = prefix_of(&stream.id).filter(|_| !exists) else { return Ok(()) };
         let limit = self.limits().streams_per_owner;
-        if owned.len() >= limit {
+        if self.hub.store.count(prefix).await? >= limit {
             let message = format!("over the limit of {limit} streams for one owner; delete some");
             return Err(Code::TooLarge.because(message));
         }
@@ -166,8 +177,8 @@ impl Builder {
     /// Has `hook` see every frame of every stream once it is stored, in order, for an audit log or
     /// a bus. What agents keep and the bodies of users' events are not frames.
     ///
-    /// It runs on the thread that commits, before viewers get the frame. So hand slow work to a
-    /// channel: a bounded one then holds agents back, and drops nothing.
+    /// It runs on the node that writes the stream, and all of that node's commits wait for it. So
+    /// hand slow work to a channel: a bounded one then holds agents back, and drops nothing.
     ///
     /// ```
     /// # use agui_gateway::{Config, Gateway};
@@ -216,19 +227,9 @@ impl Builder {
         }
         let catalog = Arc::new(Catalog::new(components, Mcp::start(mcp, &config.base_path)?)?);
 
-        let mut new_key = [0; 32];
-        getrandom::fill(&mut new_key).map_err(|error| std::io::Error::other(error.to_string()))?;
-        let (store, key) = Store::open(&config.data, new_key).map_err(|cause| {
-            OpenError::Store { folder: config.data.clone(), cause: cause.into() }
-        })?;
-        let hub = Hub::start(
-            store,
-            rules(&config, catalog.clone(), slot_checks),
-            catalog,
-            agents,
-            subscribers,
-            config.retention,
-        )?;
+        let store = store::open(&config, None)?;
+        let (key, rules) = (store.key, rules(&config, catalog.clone(), slot_checks));
+        let hub = Hub::start(store, rules, catalog, agents, subscribers, config.retention);
 
         let signer = Signer::new(key);
         let secret = config.secret.as_deref().map(str::trim).filter(|secret| !secret.is_empty());
@@ -240,6 +241,7 @@ impl Builder {
             guard: Arc::new(guard),
             base_path: config.base_path.into(),
             inspector,
+            operation: Operation { grace: config.grace, metrics: config.metrics }.into(),
             messages,
         })
     }

@@ -2,8 +2,7 @@
 
 use std::{
     collections::HashMap,
-    io,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak, mpsc},
+    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
     thread,
     time::{Duration, Instant},
 };
@@ -14,14 +13,19 @@ use agui_protocol::{
 };
 use tokio::{
     runtime::Handle,
-    sync::{OnceCell, Semaphore},
+    sync::{OnceCell, Semaphore, mpsc},
+    time::sleep,
 };
 
 use crate::{
     Catalog,
     agent::{self, Agents},
-    committer, now,
-    store::{Store, StoreError},
+    cluster::{Cluster, Replica},
+    committer,
+    drain::Drain,
+    metrics::Metrics,
+    now, random,
+    store::{Opened, Store},
     stream::{Stream, unavailable},
     subscribers::Subscribers,
 };
@@ -30,6 +34,8 @@ const TICK: Duration = Duration::from_millis(500);
 /// How long a stream that nobody uses stays in memory.
 const IDLE: Millis = 60_000;
 const RETENTION_CHECK: Duration = Duration::from_secs(3_600);
+/// Work on more than this could hold up other requests.
+pub(crate) const INLINE_BYTES: usize = 16 << 10;
 
 type Cell = Arc<OnceCell<Arc<Stream>>>;
 
@@ -39,77 +45,89 @@ pub(crate) struct Hub {
     pub agents: Agents,
     pub subscribers: Subscribers,
     pub runtime: Handle,
+    pub store: Arc<dyn Store>,
+    /// Present if other nodes may share the store.
+    pub cluster: Option<Arc<Cluster>>,
+    pub drain: Drain,
+    pub metrics: Metrics,
     /// Keeps highlighting from taking every core.
     pub typesetting: Arc<Semaphore>,
     /// Bounds the memory that parsing takes, which is several times the size of a push.
     pub large_pushes: Semaphore,
     /// Widgets hold a blocking thread while they wait for another, so they must not take them all.
     pub widgets: Semaphore,
-    store: Mutex<Store>,
     /// A cell for each stream, so that a crowd that returns after a restart loads it once.
     streams: Mutex<HashMap<Id, Cell>>,
-    committer: mpsc::Sender<Arc<Stream>>,
+    committer: mpsc::UnboundedSender<Arc<Stream>>,
 }
 
 impl Hub {
     pub fn start(
-        store: Store,
+        Opened { store, shared, .. }: Opened,
         rules: Rules,
         catalog: Arc<Catalog>,
         agents: Agents,
         subscribers: Subscribers,
         retention: Option<Duration>,
-    ) -> io::Result<Arc<Self>> {
-        let (committer, queue) = mpsc::channel();
+    ) -> Arc<Self> {
+        // A stream is in this queue at most once, which bounds it.
+        let (committer, queue) = mpsc::unbounded_channel();
         let cores = thread::available_parallelism().map_or(1, usize::from);
-        let hub = Arc::new(Self {
+        let hub = Arc::new_cyclic(|hub| Self {
             rules: Arc::new(rules),
             catalog,
             agents,
             subscribers,
-            runtime: Handle::try_current().map_err(io::Error::other)?,
+            runtime: Handle::current(),
+            store,
+            cluster: shared.map(|redis| Cluster::new(hub.clone(), redis)),
+            drain: Drain::default(),
+            metrics: Metrics::default(),
             typesetting: Arc::new(Semaphore::new(cores.div_ceil(2))),
             large_pushes: Semaphore::new(cores),
             widgets: Semaphore::new(64),
-            store: Mutex::new(store),
             streams: Mutex::default(),
             committer,
         });
-        let weak = Arc::downgrade(&hub);
-        thread::Builder::new()
-            .name("agui-commit".into())
-            .spawn(move || committer::run(&weak, &queue))?;
-        tokio::spawn(every(TICK, Arc::downgrade(&hub), Self::tick));
+        hub.cluster.iter().for_each(Cluster::start);
+        tokio::spawn(committer::run(Arc::downgrade(&hub), queue));
+        tokio::spawn(tick(Arc::downgrade(&hub)));
         tokio::spawn(sweep(Arc::downgrade(&hub)));
         if let Some(age) = retention {
-            let period = (age / 4).clamp(TICK, RETENTION_CHECK);
-            tokio::spawn(every(period, Arc::downgrade(&hub), move |hub| hub.expire(age)));
+            tokio::spawn(expire(Arc::downgrade(&hub), age));
         }
-        Ok(hub)
+        hub
     }
 
-    /// The stream with this id. One that the store lacks is empty, and exists once written to.
+    /// The stream with this id, with all that any node has acknowledged. One that the store lacks
+    /// is empty, and exists once written to.
     pub async fn stream(self: &Arc<Self>, id: &str) -> Result<Arc<Stream>, Fault> {
-        let id = Id::from(id);
-        let cell = {
-            let mut streams = self.streams();
-            let cell = streams.entry(id.clone()).or_default();
-            if let Some(stream) = cell.get().filter(|stream| stream.is_closed()) {
-                stream.announce();
-                *cell = Cell::default();
+        let stream = loop {
+            let cell = self.cell(id);
+            let was_loaded = cell.initialized();
+            // Boxed, or every request would carry the room that loading takes.
+            let stream = cell.get_or_try_init(|| Box::pin(self.load(id.into()))).await?.clone();
+            let is_follower = stream.lock().is_ok_and(|state| !state.is_writer());
+            let caught_up = match self.cluster.as_ref().filter(|_| was_loaded && is_follower) {
+                Some(cluster) => Box::pin(cluster.catch_up(&stream)).await,
+                None => Ok(()),
+            };
+            // Catching up closes a copy of a stream that has been deleted.
+            if !(was_loaded && stream.is_closed()) {
+                break caught_up.map(|()| stream)?;
             }
-            cell.clone()
         };
-        let stream = cell.get_or_try_init(|| self.load(id)).await?;
-        // A stream that was just loaded may have undelivered events, and recovery to store.
+        // A stream that was just loaded may have undelivered events.
         stream.change(|state, now| {
             state.last_used = now;
-            agent::deliver(self, state, now);
+            if state.is_writer() {
+                agent::deliver(self, state, now);
+            }
             Ok(stream.clone())
         })
     }
 
-    /// Runs work that waits for the disk or takes long, off the threads that serve requests.
+    /// Runs work that takes long, off the threads that serve requests.
     pub async fn blocking<T: Send + 'static>(
         self: &Arc<Self>,
         work: impl FnOnce(&Self) -> Result<T, Fault> + Send + 'static,
@@ -118,60 +136,82 @@ impl Hub {
         tokio::task::spawn_blocking(move || work(&hub)).await.map_err(|_| unavailable())?
     }
 
-    /// Uses the store. The cause of a failure goes to the operator's log, not to the caller.
-    pub fn with_store<T>(
-        &self,
-        work: impl FnOnce(&mut Store) -> Result<T, StoreError>,
+    /// Runs work on so many bytes, here if they are few.
+    pub async fn sized<T: Send + 'static>(
+        self: &Arc<Self>,
+        bytes: usize,
+        work: impl FnOnce(&Self) -> Result<T, Fault> + Send + 'static,
     ) -> Result<T, Fault> {
-        work(&mut self.store.lock().unwrap_or_else(PoisonError::into_inner)).map_err(|error| {
-            tracing::error!(%error, "the store failed");
-            unavailable()
-        })
-    }
-
-    pub fn delete(&self, id: &Id) -> Result<(), Fault> {
-        self.with_store(|store| store.delete(std::slice::from_ref(id)))?;
-        let cell = self.streams().remove(id);
-        cell.iter().filter_map(|cell| cell.get()).for_each(|stream| stream.close());
-        Ok(())
-    }
-
-    pub fn close(&self) {
-        self.store.lock().unwrap_or_else(PoisonError::into_inner).close();
-        self.loaded().iter().for_each(|stream| stream.close());
+        if bytes <= INLINE_BYTES { work(self) } else { self.blocking(work).await }
     }
 
     /// A stream's stored commits, from its last checkpoint on.
     pub async fn commits(self: &Arc<Self>, id: &Id) -> Result<Vec<Commit>, Fault> {
-        let id = id.clone();
-        self.blocking(move |hub| {
-            let parse = |line: &str| {
-                serde_json::from_str(line).map_err(|error| {
-                    tracing::error!(stream = %id, column = error.column(), "a commit is unreadable");
-                    unavailable()
-                })
-            };
-            hub.with_store(|store| store.load(&id))?.lines().map(parse).collect()
-        })
-        .await
+        let (lines, id) = (self.store.load(id).await?, id.clone());
+        self.sized(lines.len(), move |_| lines.lines().map(|it| parse_commit(&id, it)).collect())
+            .await
+    }
+
+    pub async fn delete(&self, ids: Vec<Id>, unused_since: Option<Millis>) -> Result<(), Fault> {
+        self.store.delete(ids, unused_since).await?.iter().for_each(|id| self.forget(id));
+        Ok(())
+    }
+
+    /// Closes the copy of a stream that has changed in the store.
+    pub fn forget(&self, id: &str) {
+        let cell = self.streams().remove(id);
+        cell.iter().filter_map(|cell| cell.get()).for_each(|stream| stream.close());
+    }
+
+    pub fn close(&self) {
+        self.store.close();
+        self.loaded().iter().for_each(|stream| stream.close());
+    }
+
+    pub fn loaded(&self) -> Vec<Arc<Stream>> {
+        self.streams().values().filter_map(|cell| cell.get().cloned()).collect()
+    }
+
+    fn cell(&self, id: &str) -> Cell {
+        let mut streams = self.streams();
+        if let Some(cell) = streams.get(id) {
+            match cell.get().filter(|stream| stream.is_closed()) {
+                // A panic may have closed it, which tells nobody.
+                Some(stream) => stream.close(),
+                None => return cell.clone(),
+            }
+        }
+        streams.entry(id.into()).insert_entry(Cell::default()).get().clone()
     }
 
     async fn load(self: &Arc<Self>, id: Id) -> Result<Arc<Stream>, Fault> {
-        let commits = self.commits(&id).await?;
-        let epoch = getrandom::u32().map_err(|_| unavailable())?;
-        let mut ledger = Ledger::new(id, epoch, self.rules.clone());
-        commits.into_iter().for_each(|commit| ledger.replay(commit));
-        ledger.recover(now());
-        Ok(Stream::new(ledger, self.committer.clone()))
+        let mut ledger = Ledger::new(id.clone(), random() as u32, self.rules.clone());
+        if let Some(cluster) = &self.cluster {
+            let stream = Stream::new(ledger, Some(Replica::new().into()), self.committer.clone());
+            cluster.follow(&stream).await?;
+            return recovered(stream).await;
+        }
+        let lines = self.store.load(&id).await?;
+        let stream = self.sized(lines.len(), move |hub| {
+            for line in lines.lines() {
+                ledger.replay(parse_commit(&id, line)?);
+            }
+            ledger.recover(now());
+            Ok(Stream::new(ledger, None, hub.committer.clone()))
+        });
+        recovered(stream.await?).await
     }
 
     fn tick(&self) {
         let mut idle = Vec::new();
         for stream in self.loaded() {
             let is_idle = stream.change(|state, now| {
-                state.ledger.tick(now);
+                match state.is_writer() {
+                    true => state.ledger.tick(now),
+                    false => state.ledger.rest(now),
+                }
                 let is_cold = now >= state.last_used + IDLE || !state.ledger.exists();
-                Ok(is_cold && state.ledger.is_idle())
+                Ok(is_cold && state.is_idle())
             });
             if is_idle.is_err() {
                 stream.close();
@@ -180,17 +220,8 @@ impl Hub {
         }
         let mut streams = self.streams();
         for id in idle {
-            // With the map locked, nobody can get hold of a stream that nobody holds.
-            let is_unused = |stream: &Arc<Stream>| {
-                Arc::strong_count(stream) == 1
-                    && stream.lock().is_ok_and(|state| state.ledger.is_idle())
-            };
-            let may_go = |cell: &Cell| {
-                cell.get().is_some_and(|it| {
-                    it.is_closed() || Arc::strong_count(cell) == 1 && is_unused(it)
-                })
-            };
-            if streams.get(&id).is_some_and(may_go) {
+            let is_closed = |cell: &Cell| cell.get().is_some_and(|stream| stream.is_closed());
+            if streams.get(&id).is_some_and(|cell| is_closed(cell) || is_unused(cell)) {
                 streams.remove(&id);
             }
         }
@@ -198,25 +229,15 @@ impl Hub {
     }
 
     /// Deletes the streams that are past the retention, unless someone is using them.
-    fn expire(&self, age: Duration) {
+    async fn expire(&self, age: Duration) -> Result<(), Fault> {
         let oldest = now().saturating_sub(age.as_millis().try_into().unwrap_or(Millis::MAX));
-        // The store stays locked throughout, so no commit can slip in between the list and the end.
-        _ = self.with_store(|store| {
-            let mut old = store.list("")?;
+        let mut old = self.store.list().await?;
+        {
             let mut streams = self.streams();
-            let is_used = |cell: &Cell| {
-                Arc::strong_count(cell) > 1
-                    || cell.get().is_some_and(|it| Arc::strong_count(it) > 1)
-            };
-            old.retain(|id, written| *written < oldest && !streams.get(id).is_some_and(is_used));
+            old.retain(|id, written| *written < oldest && streams.get(id).is_none_or(is_unused));
             streams.retain(|id, _| !old.contains_key(id));
-            drop(streams);
-            if old.is_empty() { Ok(()) } else { store.delete(&old.into_keys().collect::<Vec<_>>()) }
-        });
-    }
-
-    fn loaded(&self) -> Vec<Arc<Stream>> {
-        self.streams().values().filter_map(|cell| cell.get().cloned()).collect()
+        }
+        self.delete(old.into_keys().collect(), Some(oldest)).await
     }
 
     fn streams(&self) -> MutexGuard<'_, HashMap<Id, Cell>> {
@@ -224,36 +245,60 @@ impl Hub {
     }
 }
 
-async fn every(period: Duration, hub: Weak<Hub>, chore: impl Fn(&Hub) + Copy + Send + 'static) {
-    loop {
-        let Some(hub) = hub.upgrade() else { return };
-        _ = tokio::task::spawn_blocking(move || chore(&hub)).await;
-        tokio::time::sleep(period).await;
+pub(crate) fn parse_commit(stream: &str, json: &str) -> Result<Commit, Fault> {
+    serde_json::from_str(json).map_err(|error| {
+        tracing::error!(stream, column = error.column(), "a commit is unreadable");
+        unavailable()
+    })
+}
+
+/// Stores what recovery has changed, so that no reader sees a dead run as going.
+async fn recovered(stream: Arc<Stream>) -> Result<Arc<Stream>, Fault> {
+    stream.change(|_, _| Ok(()))?;
+    stream.stored().await.map(|()| stream)
+}
+
+/// With the map locked, no request can get hold of a stream that nobody holds.
+fn is_unused(cell: &Cell) -> bool {
+    let is_unused = |stream: &Arc<Stream>| {
+        Arc::strong_count(stream) == 1 && stream.lock().is_ok_and(|state| state.is_idle())
+    };
+    Arc::strong_count(cell) == 1 && cell.get().is_some_and(is_unused)
+}
+
+async fn tick(hub: Weak<Hub>) {
+    while let Some(hub) = hub.upgrade() {
+        _ = tokio::task::spawn_blocking(move || hub.tick()).await;
+        sleep(TICK).await;
     }
 }
 
-/// Erases what deletions have left in the store's file. It rests far longer than it works, and
-/// longer still after a failure, which most likely means that the disk is full.
+async fn expire(hub: Weak<Hub>, age: Duration) {
+    while let Some(hub) = hub.upgrade() {
+        _ = hub.expire(age).await;
+        drop(hub);
+        sleep((age / 4).clamp(TICK, RETENTION_CHECK)).await;
+    }
+}
+
+/// Erases what deletions have left in the store. It rests far longer than it works, and longer
+/// still after a failure, which most likely means that the disk is full.
 async fn sweep(hub: Weak<Hub>) {
     const BETWEEN_STEPS: Duration = Duration::from_millis(5);
     const AFTER_FAILURE: Duration = Duration::from_secs(600);
     let mut worked = Duration::ZERO;
-    loop {
-        let Some(hub) = hub.upgrade() else { return };
-        let step = |store: &mut Store| {
-            let started = Instant::now();
-            Ok((store.sweep()?, started.elapsed()))
-        };
-        let outcome = hub.blocking(move |hub| hub.with_store(step)).await;
+    while let Some(hub) = hub.upgrade() {
+        let started = Instant::now();
+        let outcome = hub.store.sweep().await.map_err(Fault::from);
         drop(hub);
         let rest = match outcome {
-            Ok((true, took)) => {
-                worked += took;
+            Ok(true) => {
+                worked += started.elapsed();
                 BETWEEN_STEPS
             }
-            Ok((false, took)) => TICK.max((std::mem::take(&mut worked) + took) * 50),
+            Ok(false) => TICK.max(std::mem::take(&mut worked) * 50),
             Err(_) => AFTER_FAILURE,
         };
-        tokio::time::sleep(rest).await;
+        sleep(rest).await;
     }
 }

@@ -21,21 +21,29 @@
 
 mod access;
 mod agent;
+mod archive;
 mod catalog;
+mod cluster;
 mod committer;
 mod config;
+mod drafts;
+mod drain;
 mod edge;
 mod gateway;
 mod http;
 mod hub;
+mod log;
 pub mod mcp;
+mod metrics;
 mod rate;
 pub mod recording;
+mod settings;
 mod store;
 mod stream;
 mod subscribers;
 mod subscription;
 mod typeset;
+mod write;
 
 pub use agui_protocol::{Code, Fault, Frame, Limits};
 pub use agui_view::catalog::Declaration;
@@ -45,11 +53,15 @@ pub use self::{
         Agent, AgentError, Ask, ComponentHandle, DataQuery, Prompt, Rows, SlotHandle, Sort,
         ToolCall, Ui, UserEvent,
     },
+    archive::{Archive, ArchiveError, Dump, Imported},
     catalog::Catalog,
     config::{Config, Origin},
     gateway::{Builder, DryRun, Gateway, OpenError},
-    http::{Assets, BasePath, Opening, serve, with_page},
+    http::{Assets, BasePath, Opening, with_page},
+    log::LogConfig,
     mcp::{AppContext, ToolSpec},
+    settings::settings,
+    store::redis::{ClusterConfig, RedisUrl},
     stream::Audience,
 };
 
@@ -61,4 +73,9 @@ struct Manual;
 /// The wall clock, which the protocol's logic takes as an argument.
 fn now() -> agui_protocol::Millis {
     std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
+}
+
+/// A number that no other call gives, in this process or another. It is no secret.
+fn random() -> u64 {
+    std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ())
 }

@@ -1,48 +1,58 @@
 //! One connection's reader, as either transport uses it.
 
-use std::{sync::Arc, time::Duration};
+use std::{pin::Pin, sync::Arc, time::Duration};
 
 use agui_protocol::{
-    Body, Code, Delivery, Fault, Frame, Handshake, Limits, Millis, Reader, ledger::Ledger,
+    Body, Code, Delivery, Fault, Frame, Handshake, Millis, Reader, ledger::Ledger,
 };
-use tokio::sync::watch;
+use tokio::time::{Instant, Sleep, sleep};
 
 use crate::{
     access::Grant,
+    hub::Hub,
     now,
     stream::{State, Stream},
 };
 
 pub(crate) struct Subscription {
+    hub: Arc<Hub>,
     stream: Arc<Stream>,
     /// The reader lives in the stream, where its agents can see what is watched.
     key: usize,
-    progress: watch::Receiver<()>,
+    /// Putting one timer off costs far less than making one for each wait.
+    alarm: Pin<Box<Sleep>>,
     expires: Millis,
+    rewound: u32,
     once: bool,
     ended: bool,
 }
 
 impl Subscription {
-    pub fn new(grant: Grant, handshake: &Handshake, limits: &Limits) -> Result<Self, Fault> {
+    pub fn new(hub: &Arc<Hub>, grant: Grant, handshake: &Handshake) -> Result<Self, Fault> {
         let Grant { stream, expires, .. } = grant;
-        let progress = stream.progress();
-        let mut state = stream.lock()?;
-        if state.readers.len() >= limits.viewers {
-            let message = format!("over the limit of {} connections to a stream", limits.viewers);
+        hub.drain.check_viewers()?;
+        let (mut state, limit) = (stream.lock()?, hub.rules.limits.viewers);
+        if state.readers.len() >= limit {
+            let message = format!("over the limit of {limit} connections to a stream");
             return Err(Code::TooFast.because(message + "; try again when some have closed"));
         }
         let reader = Reader::new(now(), handshake, &state.ledger)?;
-        let key = state.readers.insert(reader);
+        if state.readers.is_empty() {
+            // Most streams have one viewer, and a slab would start with room for four.
+            state.readers.reserve_exact(1);
+        }
+        let (key, rewound) = (state.readers.insert(reader), state.ledger.rewound());
         drop(state);
-        Ok(Self { stream, key, progress, expires, once: handshake.once, ended: false })
+        let (hub, alarm, once) = (hub.clone(), Box::pin(sleep(Duration::ZERO)), handshake.once);
+        let subscription = Self { hub, stream, key, alarm, expires, rewound, once, ended: false };
+        subscription.report();
+        Ok(subscription)
     }
 
-    pub fn with_reader<T>(
-        &self,
-        work: impl FnOnce(&mut Reader, &mut Ledger) -> T,
-    ) -> Result<T, Fault> {
+    /// Changes what is watched, or how.
+    pub fn steer<T>(&self, work: impl FnOnce(&mut Reader, &Ledger) -> T) -> Result<T, Fault> {
         let State { readers, ledger, .. } = &mut *self.stream.lock()?;
+        self.report();
         Ok(work(&mut readers[self.key], ledger))
     }
 
@@ -50,12 +60,17 @@ impl Subscription {
     /// loses nothing.
     pub async fn next(&mut self) -> Option<Delivery> {
         while !self.ended {
-            let now = now();
+            let (progress, now) = (self.stream.progress(), now());
             match self.poll(now) {
-                Ok(Next::Send(delivery)) => return Some(*delivery),
+                Ok(Next::Send(delivery)) => return Some(delivery),
                 Ok(Next::Wait(until)) => {
                     let wait = Duration::from_millis(until.min(self.expires).saturating_sub(now));
-                    _ = tokio::time::timeout(wait, self.progress.changed()).await;
+                    self.alarm.as_mut().reset(Instant::now() + wait);
+                    tokio::select! {
+                        biased;
+                        () = progress => {}
+                        () = &mut self.alarm => {}
+                    }
                 }
                 Ok(Next::End) => self.ended = true,
                 Err(fault) => {
@@ -68,28 +83,34 @@ impl Subscription {
         None
     }
 
-    fn poll(&mut self, now: Millis) -> Result<Next, Fault> {
+    fn poll(&self, now: Millis) -> Result<Next, Fault> {
         if now >= self.expires {
             return Err(
                 Code::Unauthorized.because("the credential has expired; connect with a new one")
             );
         }
-        self.progress.mark_unchanged();
-        self.with_reader(|reader, ledger| {
-            if self.once && reader.has_caught_up() {
-                return Next::End;
-            }
-            match reader.poll(now, ledger) {
-                Some(delivery) => Next::Send(delivery.into()),
-                None if self.once && reader.has_caught_up() => Next::End,
-                None => Next::Wait(reader.deadline(ledger)),
-            }
+        let State { readers, ledger, .. } = &mut *self.stream.lock()?;
+        if ledger.rewound() != self.rewound {
+            return Err(Code::Unavailable.because("the store has lost frames; reconnect"));
+        }
+        let reader = &mut readers[self.key];
+        if self.once && reader.has_caught_up() {
+            return Ok(Next::End);
+        }
+        Ok(match reader.poll(now, ledger) {
+            Some(delivery) => Next::Send(delivery),
+            None if self.once && reader.has_caught_up() => Next::End,
+            None => self.hub.drain.check_viewers().map(|()| Next::Wait(reader.deadline(ledger)))?,
         })
+    }
+
+    fn report(&self) {
+        self.hub.cluster.iter().for_each(|cluster| cluster.audience_changed(&self.stream));
     }
 }
 
 enum Next {
-    Send(Box<Delivery>),
+    Send(Delivery),
     Wait(Millis),
     End,
 }
@@ -100,5 +121,6 @@ impl Drop for Subscription {
             state.readers.remove(self.key);
             state.last_used = now();
         }
+        self.report();
     }
 }

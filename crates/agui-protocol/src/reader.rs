@@ -126,6 +126,11 @@ impl Reader {
         self.cursors.keys()
     }
 
+    /// Whether it watches every slot, also those that appear later.
+    pub fn watches_all(&self) -> bool {
+        self.watches_all
+    }
+
     /// Whether it watches a slot, and if so, whether that is throttled.
     pub fn watches(&self, slot: &SlotName) -> Option<bool> {
         let watches = self.watches_all || self.cursors.contains_key(slot);

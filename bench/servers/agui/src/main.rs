@@ -61,5 +61,5 @@ async fn main() -> Result<(), AgentError> {
     let Args { tokens, slot, markdown, config } = Args::parse();
     let producer = Producer { tokens: serde_json::from_str(&tokens)?, slot, markdown };
     let gateway = Gateway::builder(config).agent("chat", producer).open()?;
-    Ok(agui_gateway::serve(([127, 0, 0, 1], 0).into(), gateway.router()).await?)
+    Ok(gateway.serve(([127, 0, 0, 1], 0).into(), gateway.router()).await?)
 }

@@ -11,7 +11,7 @@ use agui_protocol::{Code, Fault, Id, Millis};
 use axum::http::{Method, header, request::Parts};
 
 pub(crate) use self::{
-    owner::{Identify, Owner, prefix_of},
+    owner::{Identify, Owner, is_stream_id, prefix_of},
     signer::Signer,
     token::{Access, Token},
 };
@@ -140,12 +140,12 @@ impl Gateway {
 
         let missing =
             || Code::NotFound.because("no such stream; create one with POST /agui/streams");
-        if !owner::is_stream_id(id) {
+        if !is_stream_id(id) {
             return Err(missing());
         }
         let stream = self.hub.stream(id).await?;
         let (exists, epoch) =
-            stream.lock().map(|state| (state.ledger.exists(), state.ledger.epoch()))?;
+            stream.lock().map(|state| (state.ledger.exists(), state.ledger.birth()))?;
         match caller {
             Caller::Bearer(token) if exists && token.epoch == epoch => {
                 Ok(Grant { stream, expires, domains: token.domains })

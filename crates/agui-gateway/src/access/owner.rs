@@ -94,7 +94,7 @@ pub(crate) fn prefix_of(stream: &str) -> Option<&str> {
     stream.find('.').map(|dot| &stream[..=dot])
 }
 
-pub(super) fn is_stream_id(id: &str) -> bool {
+pub(crate) fn is_stream_id(id: &str) -> bool {
     match id.split_once('.') {
         Some((tag, name)) => tag.len() == TAG_LENGTH && is_name(tag) && is_name(name),
         None => is_name(id),

@@ -10,6 +10,10 @@ impl Signer {
         Self(key)
     }
 
+    pub fn key(&self) -> [u8; 32] {
+        self.0
+    }
+
     /// A keyed hash. `purpose` keeps one made for one use from passing in another. Hashes compare
     /// in constant time.
     pub fn hash(&self, purpose: &str, text: &str) -> blake3::Hash {

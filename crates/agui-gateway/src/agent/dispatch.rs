@@ -77,7 +77,7 @@ pub(crate) fn start(hub: &Arc<Hub>, stream: &Arc<Stream>, state: &mut State, run
         });
         tokio::select! {
             biased;
-            _ = stream.until(|ledger| (!ledger.is_running(&run.id)).then_some(())) => {}
+            _ = stream.until_ended(&run.id) => {}
             outcome = work.catch_unwind() => match outcome {
                 Ok(Ok(())) => ui.end(RunStatus::Completed),
                 Ok(Err(error)) => ui.fail(&error),

@@ -37,6 +37,7 @@ pub(super) async fn events(
     request: Parts,
 ) -> Result<Response, Refusal> {
     let grant = gateway.authorize((&request).into(), &id, Access::Push).await?;
+    gateway.hub.drain.check_viewers()?;
     let stored = grant.stream.lock()?.ledger.events().len();
     let last = header(&request, LAST_EVENT_ID)?.filter(|id| !id.is_empty()).unwrap_or("0");
     let seen = last.parse().ok().filter(|seen| *seen <= stored).ok_or_else(|| {
@@ -45,22 +46,28 @@ pub(super) async fn events(
     })?;
     // Some clients and proxies report a response only once it has a body.
     let hello = stream::iter([SseEvent::default().comment("events")]);
-    Ok(sse::respond(futures_util::StreamExt::chain(hello, stream::unfold((grant, seen), next))))
+    Ok(sse::respond(futures_util::StreamExt::chain(
+        hello,
+        stream::unfold((gateway, grant, seen), next),
+    )))
 }
 
-async fn next((grant, mut seen): (Grant, usize)) -> Option<(SseEvent, (Grant, usize))> {
+type Place = (Gateway, Grant, usize);
+
+async fn next((gateway, grant, mut seen): Place) -> Option<(SseEvent, Place)> {
     let wait = Duration::from_millis(HEARTBEAT.min(grant.expires.saturating_sub(now())));
     let found = grant.stream.until(|ledger| {
-        ledger.events()[seen..].iter().find_map(|event| {
+        let found = ledger.events().iter().skip(seen).find_map(|event| {
             seen += 1;
             concerns(&grant, event).then(|| Numbered { id: seen, event: event.clone() })
-        })
+        });
+        found.map(Some).or_else(|| gateway.hub.drain.check_viewers().err().map(|_| None))
     });
     let event = match timeout(wait, found).await {
-        Ok(found) => found.map(|event| sse::event(Some(event.id.to_string()), &event)).ok()?,
+        Ok(found) => found.ok()?.map(|event| sse::event(Some(event.id.to_string()), &event))?,
         Err(_) => SseEvent::default().comment("heartbeat"),
     };
-    (now() < grant.expires).then_some((event, (grant, seen)))
+    (now() < grant.expires).then_some((event, (gateway, grant, seen)))
 }
 
 /// An agent that is confined to some domains hears nothing of the others.

@@ -1,6 +1,6 @@
 //! `input`: what users do, as JSON or as an HTML form.
 
-use agui_protocol::{Action, Code, Fault, Input, ledger::Receipt};
+use agui_protocol::{Code, Fault, Input, ledger::Receipt};
 use axum::{
     Json,
     body::Body,
@@ -14,8 +14,7 @@ use super::request::{IDEMPOTENCY_KEY, Refusal, header, read_body, trim};
 use crate::{
     Gateway,
     access::{Access, Credentials},
-    edge,
-    hub::Hub,
+    write::Request,
 };
 
 pub(super) async fn input(
@@ -51,17 +50,7 @@ impl Gateway {
         let credentials = Credentials { request, token, proof: input.proof.as_deref() };
         let stream = self.authorize(credentials, &input.stream, Access::Act).await?.stream;
         self.check_room(&stream).await?;
-        stream.change(|state, now| state.inputs.admit(now, self.limits().input_rate, "inputs"))?;
-        let target = stream.clone();
-        let check = move |_: &Hub| Ok((edge::check_action(&target, &input.action)?, input));
-        let (checked, input) = self.hub.blocking(check).await?;
-        let receipt = stream.change(|state, now| {
-            checked.confirm(&state.ledger, &input.action)?;
-            state.place.take_if(|_| matches!(input.action, Action::Prompt { .. }));
-            let is_outside = |agent: &str| self.hub.agents.is_outside(agent);
-            state.ledger.input(now, input.key.as_deref(), input.action, is_outside)
-        })?;
-        stream.stored().await.map(|()| receipt)
+        self.hub.write(&stream, Request::Input { key: input.key, action: input.action }).await
     }
 }
 

@@ -8,10 +8,12 @@ mod events;
 mod input;
 mod inspect;
 mod opening;
+mod operate;
 mod page;
 mod push;
 mod recording;
 mod request;
+mod serve;
 mod server_function;
 mod socket;
 mod sse;
@@ -19,18 +21,17 @@ mod streams;
 mod watch;
 mod widget;
 
-use std::{io, net::SocketAddr, time::Duration};
+use std::time::Duration;
 
 use axum::{
     Extension, Router,
     http::{HeaderName, HeaderValue, Method, header, request::Parts},
     routing::{get, post},
-    serve::ListenerExt,
 };
 use server_fn::ServerFn;
-use tokio::net::TcpListener;
 use tower_http::cors::CorsLayer;
 
+pub(crate) use self::opening::has_opened;
 use self::server_function::{Input, Watch};
 pub use self::{assets::Assets, base_path::BasePath, opening::Opening, page::with_page};
 use crate::Gateway;
@@ -52,7 +53,11 @@ impl Gateway {
             .route("/agui/mcp/call", post(apps::call))
             .route("/agui/catalog", get(catalog::describe))
             .route("/agui/conversation", get(page::conversation))
-            .route("/agui/streams", post(streams::create))
+            .route("/agui/health", get(operate::health))
+            .route("/agui/ready", get(operate::ready))
+            .route("/agui/dumps", post(operate::import))
+            .route("/agui/streams", post(streams::create).get(operate::list))
+            .route("/agui/streams/{id}/dump", get(operate::export))
             .route("/agui/streams/{id}", get(streams::status).delete(streams::delete))
             .route("/agui/streams/{id}/tokens", post(streams::token))
             .route("/agui/streams/{id}/frames", post(push::push))
@@ -80,20 +85,4 @@ impl Gateway {
             ])
             .max_age(Duration::from_secs(3_600))
     }
-}
-
-/// Serves a router, and prints `listening on http://ADDR` once it does.
-///
-/// # Errors
-/// If the address cannot be listened on.
-pub async fn serve(address: SocketAddr, router: Router) -> io::Result<()> {
-    let listener = TcpListener::bind(address).await.map_err(|error| {
-        io::Error::new(
-            error.kind(),
-            format!("cannot listen on {address}: {error}; choose another address"),
-        )
-    })?;
-    println!("listening on http://{}", listener.local_addr()?);
-    // Without this, a token can wait 40 ms for the acknowledgement of the one before.
-    axum::serve(listener.tap_io(|socket| _ = socket.set_nodelay(true)), router).await
 }

@@ -2,9 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use agui_protocol::{Action, Fault, Run, RunStatus, SlotName, ledger::Ledger};
+use agui_protocol::{Fault, RunStatus, ledger::Ledger};
 
-use crate::{Gateway, stream::Stream};
+use crate::{Gateway, stream::Stream, write::Request};
 
 /// A run that takes longer streams the rest to the page.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -35,24 +35,20 @@ pub struct Opening {
 
 impl Opening {
     pub(super) async fn make(&self, gateway: &Gateway, stream: &Arc<Stream>) -> Result<(), Fault> {
+        if has_opened(&stream.lock()?.ledger, &self.agent) {
+            return Ok(());
+        }
         gateway.check_room(stream).await?;
-        let started = stream.change(|state, now| {
-            let status = self.latest_run(&state.ledger).map(|run| run.status);
-            if !matches!(status, None | Some(RunStatus::Failed | RunStatus::Interrupted)) {
-                return Ok(None);
-            }
-            state.inputs.admit(now, gateway.limits().input_rate, "inputs")?;
-            let prompt = Action::Prompt { text: self.prompt.clone(), agent: (*self.agent).into() };
-            let is_outside = |agent: &str| gateway.hub.agents.is_outside(agent);
-            Ok(state.ledger.input(now, None, prompt, is_outside)?.run)
-        })?;
-        let Some(run) = started else { return Ok(()) };
+        let request = Request::Open { agent: (*self.agent).into(), text: self.prompt.clone() };
+        let Some(run) = gateway.hub.write(stream, request).await?.run else { return Ok(()) };
+        gateway.hub.catch_up(stream).await?;
         let ended = stream.until(|ledger| (!ledger.is_running(&run)).then_some(()));
         tokio::time::timeout(PATIENCE, ended).await.unwrap_or(Ok(()))
     }
+}
 
-    fn latest_run<'a>(&self, ledger: &'a Ledger) -> Option<&'a Run> {
-        let mut runs = ledger.slots().get(&SlotName::runs())?.runs();
-        runs.find(|(agent, _)| ***agent == *self.agent).map(|(_, run)| run)
-    }
+/// Whether an agent has a run that is going, or that need not be made again.
+pub(crate) fn has_opened(ledger: &Ledger, agent: &str) -> bool {
+    let latest = ledger.runs().find(|(domain, _)| ***domain == *agent);
+    latest.is_some_and(|(_, run)| !matches!(run.status, RunStatus::Failed | RunStatus::Interrupted))
 }

@@ -22,6 +22,7 @@ use super::{
 use crate::{
     Gateway,
     access::{Access, Owner, random_id},
+    drafts,
     stream::Stream,
 };
 
@@ -92,7 +93,7 @@ async fn visit(gateway: &Gateway, request: &Parts) -> Result<(Page, Option<Heade
     }
     let mut page = page(gateway, request, &stream, |_| true).await?;
     page.address.proof = Some(owner.proof(signer));
-    let place = stream.lock()?.place.clone();
+    let place = drafts::place(&stream.lock()?.ledger).map(str::to_owned);
     page.reload_from = place.map(|place| reload_from(request, &page.services.nonce, &place));
     add_drafts(&stream, &mut page)?;
     prefetch(gateway, &stream, &mut page).await;
@@ -133,11 +134,8 @@ fn reload_from(request: &Parts, nonce: &str, place: &str) -> String {
 }
 
 fn add_drafts(stream: &Stream, page: &mut Page) -> Result<(), Fault> {
-    stream
-        .lock()?
-        .drafts
-        .iter()
-        .for_each(|(key, draft)| page.carried.add_draft(key, draft.clone()));
+    let state = stream.lock()?;
+    drafts::all(&state.ledger).for_each(|(key, draft)| page.carried.add_draft(key, draft.clone()));
     Ok(())
 }
 

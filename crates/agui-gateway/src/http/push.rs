@@ -12,10 +12,7 @@ use axum::{
 };
 
 use super::request::{IDEMPOTENCY_KEY, Refusal, Upload, header, query, read_body};
-use crate::{Gateway, access::Access, edge, hub::Hub};
-
-/// A larger push could hold up other requests while it is parsed and cleaned.
-const INLINE_BYTES: usize = 16 << 10;
+use crate::{Gateway, access::Access, write::Request};
 
 pub(super) async fn push(
     Extension(gateway): Extension<Gateway>,
@@ -25,24 +22,11 @@ pub(super) async fn push(
 ) -> Result<(StatusCode, Json<Receipt>), Refusal> {
     let body = Upload::from(body);
     let grant = gateway.authorize((&request).into(), &id, Access::Push).await?;
-    let (stream, limits) = (grant.stream, gateway.limits());
-    stream.change(|state, now| state.pushes.admit(now, limits.push_rate, "pushes"))?;
-    gateway.check_room(&stream).await?;
+    gateway.check_room(&grant.stream).await?;
     let producer = producer(&request, grant.domains)?;
     let key = header(&request, IDEMPOTENCY_KEY)?.map(str::to_owned);
-    let body = read_body(body, limits.push_bytes).await?;
-
-    // A small schema can take long to compile.
-    let has_schema = || body.windows(7).any(|part| part.eq_ignore_ascii_case(b"+schema"));
-    let (is_small, target) = (body.len() <= INLINE_BYTES && !has_schema(), stream.clone());
-    let apply = move |hub: &Hub| edge::push(hub, &target, &producer, key.as_deref(), &body);
-    let receipt = if is_small {
-        apply(&gateway.hub)?
-    } else {
-        let _turn = gateway.hub.large_pushes.acquire().await;
-        gateway.hub.blocking(apply).await?
-    };
-    stream.stored().await?;
+    let body = read_body(body, gateway.limits().push_bytes).await?;
+    let receipt = gateway.hub.write(&grant.stream, Request::Push { producer, key, body }).await?;
     Ok((if receipt.parked > 0 { StatusCode::ACCEPTED } else { StatusCode::OK }, Json(receipt)))
 }
 

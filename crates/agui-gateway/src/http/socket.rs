@@ -139,7 +139,7 @@ impl Link {
         let credentials =
             Credentials { request: &self.request, token: self.token.as_deref(), proof: None };
         let grant = self.gateway.authorize(credentials, &self.stream, Access::Read).await?;
-        Subscription::new(grant, &handshake, self.gateway.limits())
+        Subscription::new(&self.gateway.hub, grant, &handshake)
     }
 
     /// The JSON in a message, if it is not a ping or a pong.
@@ -226,7 +226,7 @@ impl Link {
 }
 
 fn steer(message: ClientMessage, subscription: &Subscription) -> Result<(), Fault> {
-    subscription.with_reader(|reader, ledger| match message {
+    subscription.steer(|reader, ledger| match message {
         ClientMessage::Handshake(handshake) => reader.subscribe(&handshake, ledger),
         ClientMessage::Backpressure { slot, throttle } => {
             reader.throttle(slot, throttle);

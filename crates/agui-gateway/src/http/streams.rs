@@ -17,7 +17,9 @@ use super::request::Refusal;
 use crate::{
     Audience, Gateway,
     access::{Access, Owner, Token, random_id},
+    now,
     stream::Stream,
+    write::Request,
 };
 
 const DAY: u32 = 86_400;
@@ -84,12 +86,10 @@ async fn issue(gateway: &Gateway, stream: &Arc<Stream>, wanted: NewToken) -> Res
         SlotName::transcript(domain).map_err(|fault| fault.in_field("domains"))?;
     }
     gateway.check_room(stream).await?;
-    let token = stream.change(|state, now| {
-        state.ledger.create();
-        let (epoch, expires) = (state.ledger.epoch(), now + u64::from(seconds) * 1_000);
-        Ok(Token { stream: stream.id.clone(), epoch, access, domains, expires })
-    })?;
-    stream.stored().await.map(|()| token)
+    gateway.hub.write(stream, Request::Create).await?;
+    gateway.hub.catch_up(stream).await?;
+    let (epoch, expires) = (stream.lock()?.ledger.birth(), now() + u64::from(seconds) * 1_000);
+    Ok(Token { stream: stream.id.clone(), epoch, access, domains, expires })
 }
 
 /// The runs, and who watches each slot that has content or a reader.
@@ -104,16 +104,15 @@ pub(super) async fn status(
     };
     let status = {
         let state = grant.stream.lock()?;
-        let watched = state.readers.iter().flat_map(|(_, reader)| reader.watched());
         let mut slots = IndexMap::<_, Audience>::new();
-        for slot in state.ledger.slots().keys().chain(watched) {
+        for slot in state.ledger.slots().keys().chain(state.watched()) {
             if !slot.is_reserved() && is_visible(slot.domain()) {
                 slots.entry(slot).or_insert_with(|| state.audience(slot));
             }
         }
         let runs: IndexMap<_, _> =
             state.ledger.runs().filter(|(agent, _)| is_visible(agent)).collect();
-        json!({ "id": id, "seq": state.ledger.seq(), "viewers": state.readers.len(), "runs": runs, "slots": slots })
+        json!({ "id": id, "seq": state.ledger.seq(), "viewers": state.viewers(), "runs": runs, "slots": slots })
     };
     grant.stream.stored().await?;
     Ok(Json(status))
@@ -125,6 +124,6 @@ pub(super) async fn delete(
     request: Parts,
 ) -> Result<StatusCode, Refusal> {
     let grant = gateway.authorize((&request).into(), &id, Access::Operate).await?;
-    gateway.hub.blocking(move |hub| hub.delete(&grant.stream.id)).await?;
+    gateway.hub.delete(vec![grant.stream.id.clone()], None).await?;
     Ok(StatusCode::NO_CONTENT)
 }

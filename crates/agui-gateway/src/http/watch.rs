@@ -35,7 +35,7 @@ pub(super) async fn watch(
     let credentials = Credentials { request, token: None, proof: handshake.proof.as_deref() };
     let grant = gateway.authorize(credentials, &handshake.stream, Access::Read).await?;
     let epoch = grant.stream.lock()?.ledger.epoch();
-    let subscription = Subscription::new(grant, &handshake, gateway.limits())?;
+    let subscription = Subscription::new(&gateway.hub, grant, &handshake)?;
     Ok(sse::respond(stream::unfold(subscription, move |mut subscription| async move {
         let delivery = subscription.next().await?;
         let id = delivery.through.map(|seq| match seq {

@@ -25,7 +25,9 @@ use super::{
 use crate::{
     Gateway,
     access::{Access, Credentials},
+    drafts::Draft,
     stream::Stream,
+    write::Request,
 };
 
 /// The most effects carried out for one widget in one request. A chart leaves the rest of its rows
@@ -33,8 +35,6 @@ use crate::{
 const MOST_EFFECTS: usize = 4;
 /// A page comes with the rows of this many blocks, the last ones.
 const MOST_PREFETCHED: usize = 16;
-/// Blocks of one stream whose drafts are kept for pages with no script.
-const MOST_DRAFTS: usize = 16;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -96,16 +96,12 @@ async fn press(gateway: Gateway, request: Parts, body: Body) -> Result<Option<St
     // The nonce is in the body, so only the very same form counts as a repeat.
     let once = blake3::hash(&body).to_string();
     let user = User { request, proof, once, controls: controls.collect(), pressed };
+    let hub = gateway.hub.clone();
     let run = Run { gateway, stream: stream.clone(), slot, block };
     let outcome = run.finish(Arc::new(page), Some(user)).await?;
-    stream.change(|state, _| {
-        state.drafts.shift_remove(&key);
-        state.drafts.extend(outcome.draft.map(|draft| (key, draft)));
-        state.drafts.drain(..state.drafts.len().saturating_sub(MOST_DRAFTS));
-        let id = outcome.focus;
-        state.place = id.map(|id| form_urlencoded::byte_serialize(id.as_bytes()).collect());
-        Ok(state.place.clone())
-    })
+    let place = outcome.focus.map(|id| form_urlencoded::byte_serialize(id.as_bytes()).collect());
+    let draft = Draft { key, draft: outcome.draft, place: place.clone() };
+    hub.write(&stream, Request::Draft(draft)).await.map(|_| place)
 }
 
 /// Gives a page the first rows of its components that have a `dataRef`.

@@ -28,7 +28,7 @@ pub struct AppContext {
 }
 
 /// An empty text forgets the context.
-pub(super) fn keep(
+pub(crate) fn keep(
     ledger: &mut Ledger,
     now: Millis,
     place: &Place,
@@ -39,11 +39,7 @@ pub(super) fn keep(
         Some(props) => json!({ "place": place, "from": props["resourceUri"], "text": text }),
         None => Value::Null,
     };
-    if *ledger.kept(KEEPER).and_then(|kept| kept.get(&key)).unwrap_or(&Value::Null) == value {
-        return Ok(());
-    }
-    let keeper = Producer { name: KEEPER.into(), agent: KEEPER.into(), run: None, domains: None };
-    ledger.keep(now, &keeper, &key, value)
+    ledger.keep(now, &Producer::keeper(KEEPER), &key, value)
 }
 
 /// The contexts of the apps that still show.

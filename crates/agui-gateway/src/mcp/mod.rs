@@ -14,7 +14,10 @@ use futures_util::future::BoxFuture;
 use serde_json::Value;
 
 pub use self::{agent::ToolSpec, context::AppContext, request::AppRequest};
-pub(crate) use self::{context::contexts, request::Place};
+pub(crate) use self::{
+    context::{contexts, keep as keep_context},
+    request::Place,
+};
 use crate::{BasePath, Declaration, SlotHandle};
 
 /// The catalog's name for an MCP App, which A2UI spells `McpApp`.

@@ -10,8 +10,8 @@ use axum::http::request::Parts;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Found, context, find};
-use crate::{Gateway, now, rate::Rate, stream::Stream};
+use super::{Found, find};
+use crate::{Gateway, now, rate::Rate, stream::Stream, write::Request};
 
 /// A rate that has been unused for this long is as good as new.
 const IDLE: Millis = 10_000;
@@ -108,9 +108,8 @@ impl AppRequest {
     /// If the viewer may not act, or the stream is full.
     pub async fn keep_context(&self, text: &str) -> Result<(), Fault> {
         self.check_may_act()?;
-        self.stream
-            .change(|state, now| context::keep(&mut state.ledger, now, &self.place, text))?;
-        self.stream.stored().await
+        let request = Request::AppContext { place: self.place.clone(), text: text.into() };
+        self.gateway.hub.write(&self.stream, request).await.map(drop)
     }
 
     pub(crate) fn check_place(&self) -> Result<(), Fault> {

@@ -1,42 +1,82 @@
-//! The embedded store: one redb file.
-//!
-//! A key for each stream would cost a page write for each stream in every group of commits. So a
-//! group is appended to a journal as one record, and the journal is sorted into the streams' own
-//! logs once it has grown. A commit is a line of JSON in both. A checkpoint is a commit that takes
-//! the place of all before it.
+//! Where commits are kept: in a file that one process owns, or in Redis for any number of nodes.
 
-mod sweep;
+mod embedded;
+pub(crate) mod redis;
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeMap, future::pending, sync::Arc};
 
-use agui_protocol::{Id, Millis};
-use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition, WriteTransaction};
+use agui_protocol::{Fault, Id, Millis};
+use futures_util::{FutureExt, future::BoxFuture};
 
-use self::sweep::Sweep;
+use self::{embedded::Embedded, redis::Redis};
+use crate::{Config, OpenError, stream::unavailable};
 
-/// The format of the tables below and of the commits in them.
-const VERSION: &str = "1";
-const FILE: &str = "streams.redb";
-const JOURNAL_BYTES: usize = 2 << 20;
-const CACHE_BYTES: usize = 16 << 20;
+/// The format of both stores' layouts, of dumps, and of the commits in them all.
+pub(crate) const VERSION: u8 = 1;
 
-/// In `META` from a deletion until the file has been rewritten.
-const UNSWEPT: &str = "unswept";
-/// Stands before a checkpoint in the journal.
-const CHECKPOINT: &str = "=";
+/// Signs cookies and tokens. It lives in the store, so that they hold on every node and restart.
+pub(crate) type Key = [u8; 32];
 
-/// `version`; `key`, which signs cookies and tokens; and [`UNSWEPT`].
-const META: TableDefinition<&str, &[u8]> = TableDefinition::new("meta");
-/// Groups by number: when each was written, and its lines of `STREAM<tab>COMMIT`.
-const JOURNAL: TableDefinition<u64, (Millis, &str)> = TableDefinition::new("journal");
-/// Lines of commits, by stream and by how many commits the stream had after them.
-const LOGS: TableDefinition<(&str, u64), &str> = TableDefinition::new("logs");
-/// Each stream's number of commits in `LOGS`, and when the last was written.
-const STREAMS: TableDefinition<&str, (u64, Millis)> = TableDefinition::new("streams");
+pub(crate) type Pending<'a, T> = BoxFuture<'a, Result<T, StoreError>>;
+
+/// A log of commits for each stream. A commit is a line of JSON, and a checkpoint is a commit that
+/// takes the place of all before it.
+pub(crate) trait Store: Send + Sync {
+    /// Makes a group of commits durable, and gives for each whether it is known to be stored. One
+    /// that does not follow what its stream has is refused alone.
+    fn append(&self, now: Millis, group: Vec<Append>) -> Pending<'_, Vec<bool>>;
+
+    /// A stream's commits from its last checkpoint on, a line each.
+    fn load<'a>(&'a self, stream: &'a Id) -> Pending<'a, String>;
+
+    /// All streams, and when each was last written to.
+    fn list(&self) -> Pending<'_, BTreeMap<Id, Millis>>;
+
+    /// How many streams have this owner's prefix.
+    fn count<'a>(&'a self, prefix: &'a str) -> Pending<'a, usize>;
+
+    /// Deletes streams, and gives those that it did. With `unused_since`, it spares those that were
+    /// written to since then or that a node has in memory.
+    fn delete(&self, streams: Vec<Id>, unused_since: Option<Millis>) -> Pending<'_, Vec<Id>>;
+
+    /// Takes a step in erasing what deletions have left behind, and gives whether more are needed.
+    fn sweep(&self) -> Pending<'_, bool> {
+        async { Ok(false) }.boxed()
+    }
+
+    /// Whether it is known to be out of reach, so that a write need not be tried.
+    fn is_away(&self) -> bool;
+
+    /// Ends once it is out of reach.
+    fn outage(&self) -> BoxFuture<'_, ()> {
+        pending().boxed()
+    }
+
+    /// Lets go of the file or the connections. All calls fail from then on.
+    fn close(&self);
+}
+
+/// Names a commit. Each writer of a stream picks a term of its own, so two logs that have the same
+/// position have the same commits up to there, even if a failover has lost some.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Position {
+    /// How many commits the stream has had.
+    pub commits: u64,
+    pub term: u64,
+}
+
+/// What to add to one stream's log, whole or not at all.
+#[derive(Default)]
+pub(crate) struct Append {
+    pub stream: Id,
+    /// Where the log must end for this to follow.
+    pub after: Position,
+    pub term: u64,
+    /// Commits, with a line break between them.
+    pub lines: String,
+    /// What to store in the place of a single commit, and of all before it.
+    pub checkpoint: Option<String>,
+}
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StoreError {
@@ -44,313 +84,52 @@ pub(crate) enum StoreError {
     InUse,
     #[error("it has format version {0} and this release reads up to {VERSION}; upgrade agui")]
     Version(String),
-    #[error("it is closed")]
-    Closed,
+    #[error("its signing key is damaged, or has changed since this node started")]
+    Key,
+    #[error("it is out of reach")]
+    Away,
     #[error(transparent)]
-    Database(redb::Error),
+    File(redb::Error),
+    #[error(transparent)]
+    Redis(#[from] ::redis::RedisError),
+    #[error(transparent)]
+    System(#[from] std::io::Error),
 }
 
-impl<E: Into<redb::Error>> From<E> for StoreError {
-    fn from(error: E) -> Self {
-        match error.into() {
-            redb::Error::DatabaseAlreadyOpen => Self::InUse,
-            error => Self::Database(error),
+/// The cause goes to the operator's log, and not to the caller.
+impl From<StoreError> for Fault {
+    fn from(error: StoreError) -> Self {
+        if !matches!(error, StoreError::Away) {
+            tracing::error!(%error, "the store failed");
         }
+        unavailable()
     }
 }
 
-/// A commit for one stream.
-pub(crate) struct Append {
-    pub stream: Id,
-    /// How many commits the stream must have for this one to follow.
-    pub expected: u64,
-    pub json: String,
-    pub is_checkpoint: bool,
+/// The store that the settings name.
+pub(crate) struct Opened {
+    pub store: Arc<dyn Store>,
+    pub key: Key,
+    /// The same store, if other nodes may share it.
+    pub shared: Option<Arc<Redis>>,
 }
 
-pub(crate) struct Store {
-    /// Gone once the store is closed.
-    path: Option<PathBuf>,
-    /// Gone after an error, because redb must be opened again to be trusted.
-    open: Option<Open>,
-}
-
-struct Open {
-    database: Database,
-    /// What the journal holds, by stream.
-    tails: BTreeMap<Id, Tail>,
-    journal_bytes: usize,
-    next_group: u64,
-    sweep: Option<Sweep>,
-}
-
-#[derive(Default)]
-struct Tail {
-    lines: String,
-    /// Whether the lines start with a checkpoint, so that the stream's log no longer counts.
-    is_whole: bool,
-    commits: u64,
-    written: Millis,
-}
-
-impl Store {
-    /// Opens or creates the store, and gives its signing key, which is `new_key` for a new one.
-    pub fn open(folder: &Path, new_key: [u8; 32]) -> Result<(Self, [u8; 32]), StoreError> {
-        let mut builder = fs::DirBuilder::new();
-        // It holds conversations and the key, which the machine's other users must not read.
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(folder)?;
-        let path = folder.join(FILE);
-        let database = create(&path)?;
-        let key = prepare(&database, new_key)?;
-        Ok((Self { path: Some(path), open: Some(Open::new(database)?) }, key))
-    }
-
-    pub fn close(&mut self) {
-        (self.path, self.open) = (None, None);
-    }
-
-    /// Makes a group of commits durable. Gives, for each, whether it followed what its stream has.
-    pub fn append(&mut self, now: Millis, group: &[Append]) -> Result<Vec<bool>, StoreError> {
-        self.with(|open| {
-            if open.journal_bytes >= JOURNAL_BYTES {
-                open.sort_journal(|_| Ok(()))?;
+/// Opens or creates a store. A new one gets `key`, or else a random key.
+pub(crate) fn open(config: &Config, key: Option<Key>) -> Result<Opened, OpenError> {
+    tokio::runtime::Handle::try_current().map_err(std::io::Error::other)?;
+    let mut random = Key::default();
+    getrandom::fill(&mut random).map_err(|error| std::io::Error::other(error.to_string()))?;
+    let new_key = key.unwrap_or(random);
+    match &config.cluster.redis {
+        Some(url) => match Redis::open(url, &config.cluster, new_key) {
+            Ok((redis, key)) => Ok(Opened { store: redis.clone(), key, shared: Some(redis) }),
+            Err(cause) => Err(OpenError::Redis { address: url.to_string(), cause: cause.into() }),
+        },
+        None => match Embedded::open(&config.data, new_key) {
+            Ok((store, key)) => Ok(Opened { store: Arc::new(store), key, shared: None }),
+            Err(cause) => {
+                Err(OpenError::Store { folder: config.data.clone(), cause: cause.into() })
             }
-            open.append(now, group)
-        })
-    }
-
-    /// A stream's commits, a line each.
-    pub fn load(&mut self, stream: &str) -> Result<String, StoreError> {
-        self.with(|open| {
-            let (mut lines, tail) = (String::new(), open.tails.get(stream));
-            if !tail.is_some_and(|tail| tail.is_whole) {
-                let logs = open.database.begin_read()?.open_table(LOGS)?;
-                for segment in logs.range((stream, 0)..=(stream, u64::MAX))? {
-                    lines.push_str(segment?.1.value());
-                }
-            }
-            lines.extend(tail.map(|tail| tail.lines.as_str()));
-            Ok(lines)
-        })
-    }
-
-    /// The streams whose ids start with `prefix`, and when each was last written to.
-    pub fn list(&mut self, prefix: &str) -> Result<BTreeMap<Id, Millis>, StoreError> {
-        self.with(|open| {
-            let end = format!("{prefix}{}", char::MAX);
-            let mut found = BTreeMap::new();
-            let streams = open.database.begin_read()?.open_table(STREAMS)?;
-            for entry in streams.range(prefix..end.as_str())? {
-                let (id, info) = entry?;
-                found.insert(id.value().into(), info.value().1);
-            }
-            let tails = open.tails.range(Id::from(prefix)..Id::from(end));
-            found.extend(tails.map(|(id, tail)| (id.clone(), tail.written)));
-            Ok(found)
-        })
-    }
-
-    /// Removes streams, from the journal too. [`Store::sweep`] then erases what is left of them.
-    pub fn delete(&mut self, ids: &[Id]) -> Result<(), StoreError> {
-        self.with(|open| {
-            if let Some(sweep) = &mut open.sweep {
-                ids.iter().for_each(|id| sweep.note_change(id, true));
-            }
-            open.sort_journal(|write| {
-                write.open_table(META)?.insert(UNSWEPT, &[][..])?;
-                let (mut logs, mut streams) = (write.open_table(LOGS)?, write.open_table(STREAMS)?);
-                for id in ids.iter().map(|id| &**id) {
-                    logs.retain_in((id, 0)..=(id, u64::MAX), |_, _| false)?;
-                    streams.remove(id)?;
-                }
-                Ok(())
-            })
-        })
-    }
-
-    fn with<T>(
-        &mut self,
-        work: impl FnOnce(&mut Open) -> Result<T, StoreError>,
-    ) -> Result<T, StoreError> {
-        let mut open = match (self.open.take(), &self.path) {
-            (Some(open), _) => open,
-            (None, Some(path)) => {
-                Open::new(Database::builder().set_cache_size(CACHE_BYTES).open(path)?)?
-            }
-            (None, None) => return Err(StoreError::Closed),
-        };
-        let value = work(&mut open)?;
-        self.open = Some(open);
-        Ok(value)
-    }
-}
-
-/// Opens a database, or creates one that only this user can read.
-fn create(path: &Path) -> Result<Database, StoreError> {
-    let mut options = fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).append(true).open(path)?;
-    Ok(Database::builder().set_cache_size(CACHE_BYTES).create(path)?)
-}
-
-/// Checks the version, or stamps a new store, and gives the key.
-fn prepare(database: &Database, new_key: [u8; 32]) -> Result<[u8; 32], StoreError> {
-    let write = database.begin_write()?;
-    let key = {
-        let mut meta = write.open_table(META)?;
-        let version = meta.entry("version")?.or_insert(VERSION.as_bytes())?.value().to_vec();
-        if version != VERSION.as_bytes() {
-            return Err(StoreError::Version(String::from_utf8_lossy(&version).into()));
-        }
-        let key = meta.entry("key")?.or_insert(&new_key[..])?.value().try_into();
-        key.map_err(|_| redb::Error::Corrupted("the signing key is damaged".into()))?
-    };
-    write.open_table(JOURNAL)?;
-    write.open_table(LOGS)?;
-    write.open_table(STREAMS)?;
-    write.commit()?;
-    Ok(key)
-}
-
-impl Open {
-    fn new(database: Database) -> Result<Self, StoreError> {
-        let journal = database.begin_read()?.open_table(JOURNAL)?;
-        let mut open =
-            Self { database, tails: BTreeMap::new(), journal_bytes: 0, next_group: 0, sweep: None };
-        for group in journal.iter()? {
-            let (_, group) = group?;
-            let (written, lines) = group.value();
-            open.remember(written, lines);
-        }
-        Ok(open)
-    }
-
-    fn remember(&mut self, written: Millis, lines: &str) {
-        for (stream, json) in lines.split_inclusive('\n').filter_map(|line| line.split_once('\t')) {
-            let tail = self.tails.entry(stream.into()).or_default();
-            match json.strip_prefix(CHECKPOINT) {
-                Some(checkpoint) => (tail.lines, tail.is_whole) = (checkpoint.into(), true),
-                None => tail.lines.push_str(json),
-            }
-            tail.commits += 1;
-            tail.written = written;
-        }
-        self.journal_bytes += lines.len();
-        self.next_group += 1;
-    }
-
-    fn append(&mut self, now: Millis, group: &[Append]) -> Result<Vec<bool>, StoreError> {
-        let streams = self.database.begin_read()?.open_table(STREAMS)?;
-        let (mut lines, mut accepted) = (String::new(), Vec::new());
-        for Append { stream, expected, json, is_checkpoint } in group {
-            let sorted = streams.get(&**stream)?.map_or(0, |info| info.value().0);
-            let follows =
-                sorted + self.tails.get(stream).map_or(0, |tail| tail.commits) == *expected;
-            if follows {
-                let mark = if *is_checkpoint { CHECKPOINT } else { "" };
-                lines.extend([stream, "\t", mark, json, "\n"]);
-            }
-            accepted.push(follows);
-        }
-        drop(streams);
-        let write = self.database.begin_write()?;
-        write.open_table(JOURNAL)?.insert(self.next_group, (now, lines.as_str()))?;
-        write.commit()?;
-        self.remember(now, &lines);
-        Ok(accepted)
-    }
-
-    /// Moves the journal into the streams' logs, and does `also` in the same transaction.
-    fn sort_journal(
-        &mut self,
-        also: impl FnOnce(&WriteTransaction) -> Result<(), StoreError>,
-    ) -> Result<(), StoreError> {
-        let write = self.database.begin_write()?;
-        {
-            let (mut logs, mut streams) = (write.open_table(LOGS)?, write.open_table(STREAMS)?);
-            for (id, tail) in &self.tails {
-                let commits = streams.get(&**id)?.map_or(0, |info| info.value().0) + tail.commits;
-                if tail.is_whole {
-                    logs.retain_in((&**id, 0)..(&**id, commits), |_, _| false)?;
-                }
-                self.sweep.iter_mut().for_each(|sweep| sweep.note_change(id, false));
-                logs.insert((&**id, commits), tail.lines.as_str())?;
-                streams.insert(&**id, (commits, tail.written))?;
-            }
-        }
-        write.delete_table(JOURNAL)?;
-        write.open_table(JOURNAL)?;
-        also(&write)?;
-        write.commit()?;
-        self.tails.clear();
-        (self.journal_bytes, self.next_group) = (0, 0);
-        Ok(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn commit(stream: &str, expected: u64, json: &str) -> Append {
-        Append { stream: stream.into(), expected, json: json.into(), is_checkpoint: false }
-    }
-
-    #[test]
-    fn commits_come_back_in_order_across_sorting_and_reopening() {
-        let folder = tempfile::tempdir().unwrap();
-        let (mut store, key) = Store::open(folder.path(), [7; 32]).unwrap();
-        let large = "长".repeat(JOURNAL_BYTES / 5);
-        let mut expected = String::new();
-        for number in 0..5 {
-            let json = format!("{number}{large}");
-            store.append(number, &[commit("a", number, &json), commit("ab", number, "x")]).unwrap();
-            expected += &(json + "\n");
-        }
-        drop(store);
-
-        let (mut store, same_key) = Store::open(folder.path(), [8; 32]).unwrap();
-        assert_eq!(same_key, key);
-        assert!(store.load("a").unwrap() == expected);
-        assert_eq!(store.list("ab").unwrap(), [("ab".into(), 4)].into());
-    }
-
-    #[test]
-    fn a_commit_that_does_not_follow_is_refused_alone() {
-        let folder = tempfile::tempdir().unwrap();
-        let (mut store, _) = Store::open(folder.path(), [0; 32]).unwrap();
-        let accepted = store.append(0, &[commit("a", 1, "late"), commit("b", 0, "first")]).unwrap();
-        assert_eq!(accepted, [false, true]);
-        assert_eq!([store.load("a").unwrap(), store.load("b").unwrap()], ["", "first\n"]);
-    }
-
-    #[test]
-    fn a_deleted_stream_is_gone_from_the_journal_too() {
-        let folder = tempfile::tempdir().unwrap();
-        let (mut store, _) = Store::open(folder.path(), [0; 32]).unwrap();
-        store.append(0, &[commit("a", 0, "gone"), commit("b", 0, "kept")]).unwrap();
-        store.delete(&["a".into()]).unwrap();
-        drop(store);
-
-        let (mut store, _) = Store::open(folder.path(), [0; 32]).unwrap();
-        assert_eq!([store.load("a").unwrap(), store.load("b").unwrap()], ["", "kept\n"]);
-    }
-
-    #[test]
-    fn a_store_in_use_or_from_a_newer_release_is_refused_by_name() {
-        let folder = tempfile::tempdir().unwrap();
-        let (store, _) = Store::open(folder.path(), [0; 32]).unwrap();
-        assert!(matches!(Store::open(folder.path(), [0; 32]), Err(StoreError::InUse)));
-
-        let write = store.open.as_ref().unwrap().database.begin_write().unwrap();
-        write.open_table(META).unwrap().insert("version", &b"99"[..]).unwrap();
-        write.commit().unwrap();
-        drop(store);
-        assert!(
-            matches!(Store::open(folder.path(), [0; 32]), Err(StoreError::Version(v)) if v == "99")
-        );
+        },
     }
 }

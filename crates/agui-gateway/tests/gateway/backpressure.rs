@@ -68,6 +68,7 @@ async fn an_agent_sees_which_slots_are_watched_and_throttled() {
     let slow = stream.watch(Transport::Sse, json!({ "slots": [MAIN], "throttled": [MAIN] })).await;
     let _elsewhere = stream.watch(Transport::Sse, json!({ "slots": [TRANSCRIPT] })).await;
     let mut viewer = stream.watch(Transport::WebSocket, json!({ "slots": [MAIN] })).await;
+    eventually(async || stream.status().await["viewers"] == 3).await;
     for (throttle, census) in [(true, "2 2"), (false, "2 1")] {
         viewer.send(json!({ "type": "backpressure", "slot": MAIN, "throttle": throttle })).await;
         viewer.send(json!({ "type": "prompt", "text": "Who?" })).await;

@@ -1,16 +1,24 @@
 //! A gateway on a loopback port, and shorthand for talking to it.
 
-use std::{net::SocketAddr, sync::Arc, time::Duration};
+use std::{
+    net::SocketAddr,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use agui_gateway::{Builder, Config, Gateway, with_page};
 use agui_view::Page;
-use axum::{Extension, middleware::from_fn_with_state, routing::get};
+use axum::{Extension, Router, extract::Request, middleware::from_fn_with_state, routing::get};
 use reqwest::{Client, Method, RequestBuilder, header::HeaderMap, redirect::Policy};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
+use tower::ServiceExt;
 
-use crate::viewer::{Transport, Viewer};
+use crate::{
+    redis::{self, Redis},
+    viewer::{Transport, Viewer},
+};
 
 pub const SECRET: &str = "the-producers-secret";
 pub const MAIN: &str = "chat:summary:main";
@@ -18,10 +26,16 @@ pub const TRANSCRIPT: &str = "chat:transcript:main";
 /// How long anything may take before its test fails.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
+/// Sets up each node.
+pub trait SetUp: FnOnce(Config) -> Builder + Clone {}
+
+impl<F: FnOnce(Config) -> Builder + Clone> SetUp for F {}
+
 pub struct Server {
     pub address: SocketAddr,
     pub folder: Arc<TempDir>,
-    gateway: Gateway,
+    pub redis: Option<Arc<Redis>>,
+    pub nodes: Vec<Gateway>,
     client: Client,
 }
 
@@ -44,35 +58,61 @@ impl Server {
         Self::with(Gateway::builder).await
     }
 
-    pub async fn with(set_up: impl FnOnce(Config) -> Builder) -> Self {
-        Self::open(tempfile::tempdir().expect("a folder").into(), set_up).await
-    }
-
-    /// Besides the gateway's routes, it has a page that tells its stream and proof.
-    pub async fn open(folder: Arc<TempDir>, set_up: impl FnOnce(Config) -> Builder) -> Self {
-        let config = Config { secret: Some(SECRET.into()), ..Config::new(folder.path()) };
-        let gateway = set_up(config).open().expect("a gateway");
-        let page = async |Extension(page): Extension<Arc<Page>>| {
-            json!({ "stream": page.address.stream, "proof": page.address.proof }).to_string()
-        };
-        let page = get(page).layer(from_fn_with_state(gateway.clone(), with_page));
-        let router = gateway.router().route("/", page);
-        let listener = TcpListener::bind("127.0.0.1:0").await.expect("a port");
-        let address = listener.local_addr().expect("an address");
-        tokio::spawn(async { axum::serve(listener, router).await });
-        let client = Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none());
-        Self {
-            address,
-            folder,
-            gateway,
-            client: client.timeout(PATIENCE).build().expect("a client"),
+    /// One node with the embedded store, or if Redis is at hand, two that take requests in turn.
+    pub async fn with(set_up: impl SetUp) -> Self {
+        match redis::program() {
+            Some(_) => Self::on_redis(&Redis::new().await.into(), 2, set_up).await,
+            None => Self::open(tempfile::tempdir().expect("a folder").into(), set_up).await,
         }
     }
 
+    pub async fn open(folder: Arc<TempDir>, set_up: impl SetUp) -> Self {
+        Self::start(folder, None, 1, set_up).await
+    }
+
+    pub async fn on_redis(redis: &Arc<Redis>, nodes: usize, set_up: impl SetUp) -> Self {
+        let folder = tempfile::tempdir().expect("a folder").into();
+        Self::start(folder, Some(redis.clone()), nodes, set_up).await
+    }
+
+    /// Besides the gateway's routes, it has a page that tells its stream and proof.
+    async fn start(
+        folder: Arc<TempDir>,
+        redis: Option<Arc<Redis>>,
+        nodes: usize,
+        set_up: impl SetUp,
+    ) -> Self {
+        let cluster = redis.as_ref().map(|redis| redis.config()).unwrap_or_default();
+        let config = Config { secret: Some(SECRET.into()), cluster, ..Config::new(folder.path()) };
+        let open = |_| set_up.clone()(config.clone()).open().expect("a gateway");
+        let nodes: Vec<_> = (0..nodes).map(open).collect();
+        let page = async |Extension(page): Extension<Arc<Page>>| {
+            json!({ "stream": page.address.stream, "proof": page.address.proof }).to_string()
+        };
+        let route = |gateway: &Gateway| {
+            let page = get(page).layer(from_fn_with_state(gateway.clone(), with_page));
+            gateway.router().route("/", page)
+        };
+        let routers = nodes.iter().map(route).collect::<Vec<Router>>();
+        let turns = Arc::new(Mutex::new(routers.into_iter().cycle()));
+        let balancer = Router::new().fallback(move |request: Request| {
+            turns.lock().expect("no panic").next().expect("a node").oneshot(request)
+        });
+        let listener = TcpListener::bind("127.0.0.1:0").await.expect("a port");
+        let address = listener.local_addr().expect("an address");
+        tokio::spawn(async { axum::serve(listener, balancer).await });
+        let client = Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none());
+        let client = client.timeout(PATIENCE).build().expect("a client");
+        Self { address, folder, redis, nodes, client }
+    }
+
     /// Another gateway on the same store, which finds it as a crash would have left it.
-    pub async fn restart(&self, set_up: impl FnOnce(Config) -> Builder) -> Self {
-        self.gateway.close();
-        Self::open(self.folder.clone(), set_up).await
+    pub async fn restart(&self, set_up: impl SetUp) -> Self {
+        self.nodes.iter().for_each(Gateway::close);
+        if let Some(redis) = &self.redis {
+            redis.outlive(0).await;
+        }
+        Self::start(self.folder.clone(), self.redis.clone(), self.nodes.len(), set_up).await
     }
 
     /// A request with no credential.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use agui_gateway::{Agent, AgentError, Builder, Config, Gateway, Prompt, Ui, UserEvent};
+use agui_gateway::{Agent, AgentError, Gateway, Prompt, Ui, UserEvent};
 use serde_json::json;
 use tokio::sync::{Semaphore, watch};
 
@@ -11,12 +11,12 @@ use crate::{
     viewer::{TRANSPORTS, Transport},
 };
 
-const INTERNAL: &str = "password=hunter2";
+pub const INTERNAL: &str = "password=hunter2";
 
 /// Starts an answer, and once it is let on, does what its prompt says.
 #[derive(Clone)]
-struct Puppet {
-    go_on: Arc<Semaphore>,
+pub struct Puppet {
+    pub go_on: Arc<Semaphore>,
     /// The handle of each run so far, as a task that outlives its run would keep it.
     handles: Arc<Mutex<Vec<Ui>>>,
     /// Each run holds a receiver for as long as it lives.
@@ -24,7 +24,7 @@ struct Puppet {
 }
 
 impl Puppet {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self {
             go_on: Semaphore::new(0).into(),
             handles: Arc::default(),
@@ -32,15 +32,15 @@ impl Puppet {
         }
     }
 
-    fn set_up(&self) -> impl FnOnce(Config) -> Builder {
+    pub fn set_up(&self) -> impl SetUp {
         |config| Gateway::builder(config).agent("chat", self.clone())
     }
 
-    fn handles(&self) -> Vec<Ui> {
+    pub fn handles(&self) -> Vec<Ui> {
         self.handles.lock().expect("no panic").clone()
     }
 
-    fn living(&self) -> usize {
+    pub fn living(&self) -> usize {
         self.alive.receiver_count()
     }
 }
@@ -73,7 +73,7 @@ impl Agent for Puppet {
     }
 }
 
-const BEGUN: [&str; 3] = ["> go", "sum: Running", "So far"];
+pub const BEGUN: [&str; 3] = ["> go", "sum: Running", "So far"];
 
 #[tokio::test]
 async fn a_disconnect_does_not_disturb_a_run() {

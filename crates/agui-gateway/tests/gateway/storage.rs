@@ -9,9 +9,20 @@ use tempfile::TempDir;
 
 use crate::{harness::*, viewer::TRANSPORTS};
 
-const FORMAT_1: &str = include_str!("../../../agui-protocol/tests/fixtures/format-1.jsonl");
+pub const FORMAT_1: &str = include_str!("../../../agui-protocol/tests/fixtures/format-1.jsonl");
 const CHECKPOINT: &str =
     include_str!("../../../agui-protocol/tests/fixtures/format-1-checkpoint.jsonl");
+
+/// Whether the store holds this text anywhere. Redis's own files are its operator's to rewrite.
+fn is_stored(server: &Server, text: &str) -> bool {
+    let Some(redis) = &server.redis else { return is_on_disk(server.folder.path(), text) };
+    redis.ask::<()>("CONFIG SET rdbcompression no");
+    let mut values = redis.ask::<Vec<String>>("KEYS *").into_iter();
+    values.any(|key| {
+        let value: Option<Vec<u8>> = redis.ask(&format!("DUMP {key}"));
+        String::from_utf8_lossy(&value.unwrap_or_default()).contains(text)
+    })
+}
 
 /// Whether any file in the folder holds this text.
 fn is_on_disk(folder: &Path, text: &str) -> bool {
@@ -24,7 +35,7 @@ fn is_on_disk(folder: &Path, text: &str) -> bool {
 
 /// A store as format 1 lays it out, written without the gateway's code. The stream `log` is half
 /// sorted and half in the journal, and `trimmed` has a checkpoint in the journal.
-fn format_1(version: &str) -> Result<Arc<TempDir>, Box<dyn std::error::Error>> {
+pub fn format_1(version: &str) -> Result<Arc<TempDir>, Box<dyn std::error::Error>> {
     let folder = tempfile::tempdir()?;
     let database = Database::create(folder.path().join("streams.redb"))?;
     let write = database.begin_write()?;
@@ -86,14 +97,14 @@ async fn deleting_a_stream_ends_its_readers_revokes_its_tokens_and_erases_its_fr
         viewers.push(stream.watch(transport, json!({})).await);
         viewers.last_mut().unwrap().next_of("data").await;
     }
-    assert!(is_on_disk(server.folder.path(), "confidential"));
+    assert!(is_stored(&server, "confidential"));
 
     stream.delete().await;
     for viewer in &mut viewers {
         viewer.next_of("error").await;
     }
     stream.input(json!({ "type": "stop" })).await.fault(404);
-    eventually(async || !is_on_disk(server.folder.path(), "confidential")).await;
+    eventually(async || !is_stored(&server, "confidential")).await;
 
     kept.push(&[append("!")]).await;
     let server = server.restart(Gateway::builder).await;
@@ -116,6 +127,23 @@ async fn old_streams_expire_only_with_a_retention() {
 }
 
 #[tokio::test]
+async fn retention_spares_a_stream_that_is_being_watched() {
+    let retention = Some(Duration::from_secs(2));
+    let server = Server::with(|config| Gateway::builder(Config { retention, ..config })).await;
+    // An owner's stream can be watched before it exists.
+    let owned =
+        |name| Stream { server: &server, id: format!("{:024}.{name}", 0), token: SECRET.into() };
+    let watched = owned("watched");
+    let mut viewer = watched.watch(TRANSPORTS[1], json!({})).await;
+    watched.push(&[append("watched")]).await;
+    // It is newer than the watched one, so once it has gone, that has been passed over.
+    owned("idle").push(&[append("newest")]).await;
+    eventually(async || !is_stored(&server, "newest")).await;
+    watched.push(&[append("?")]).await;
+    viewer.sees(MAIN, &["watched?"]).await;
+}
+
+#[tokio::test]
 async fn a_stream_that_keeps_replacing_its_content_does_not_fill_the_disk() {
     let server = Server::new().await;
     let stream = server.create().await;
@@ -124,7 +152,10 @@ async fn a_stream_that_keeps_replacing_its_content_does_not_fill_the_disk() {
     for round in 0..80 {
         stream.push(&[op("replace", MAIN, &text(round))]).await;
     }
-    let bytes = fs::metadata(server.folder.path().join("streams.redb")).unwrap().len();
+    let bytes = match &server.redis {
+        Some(redis) => redis.info("used_memory:"),
+        None => fs::metadata(server.folder.path().join("streams.redb")).unwrap().len(),
+    };
     assert!(bytes < 80 * 250_000, "{bytes}");
 
     let server = server.restart(Gateway::builder).await;

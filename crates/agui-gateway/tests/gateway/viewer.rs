@@ -6,7 +6,10 @@ use agui_protocol::{Block, Body, Content, Data, Frame, Slot, Snapshot};
 use futures_util::{SinkExt, StreamExt};
 use reqwest::{RequestBuilder, Response};
 use serde_json::{Value, json};
-use tokio::{net::TcpStream, time::timeout};
+use tokio::{
+    net::TcpStream,
+    time::{timeout, timeout_at},
+};
 use tokio_tungstenite::{
     WebSocketStream, client_async,
     tungstenite::{Error, Message, client::IntoClientRequest},
@@ -101,8 +104,9 @@ impl Viewer {
 
     /// Reads until a slot's blocks say this.
     pub async fn sees(&mut self, slot: &str, wanted: &[&str]) {
+        let deadline = tokio::time::Instant::now() + PATIENCE / 2;
         while self.shows(slot) != wanted {
-            let is_open = timeout(PATIENCE / 2, self.next()).await.is_ok_and(|it| it.is_some());
+            let is_open = timeout_at(deadline, self.next()).await.is_ok_and(|it| it.is_some());
             assert!(is_open, "{slot} stays at {:?}", self.shows(slot));
         }
     }

@@ -31,7 +31,8 @@ impl Ledger {
     /// may have changed since [`Ledger::take_commit`].
     pub fn checkpoint(&mut self, now: Millis) -> Commit {
         debug_assert!(self.exists() && !self.has_commit());
-        let mut notes = vec![Note::Created { epoch: self.epoch }];
+        let mut notes = vec![Note::Created { epoch: self.birth }];
+        notes.extend((self.rewound != 0).then_some(Note::Rewound { mark: self.rewound }));
         notes.extend(self.events.iter().cloned().map(Note::Event));
         notes.push(Note::Delivered { through: self.events_delivered });
         for (key, receipt) in &self.keys {
@@ -64,6 +65,7 @@ impl Ledger {
     }
 
     pub(super) fn restore(&mut self, Base { commits, seq, slots }: Base) {
+        *self = Self::new(self.id.clone(), self.birth, self.rules.clone());
         (self.commits_taken, self.commits_stored, self.seq) = (commits, commits, seq);
         let latest = slots.iter().map(|(name, slot)| (name.clone(), slot.seq));
         self.history = History::starting_at(seq, latest.collect());
@@ -78,8 +80,18 @@ impl Ledger {
 }
 
 impl Commit {
+    /// Whether it stands for all commits before it.
+    pub fn is_checkpoint(&self) -> bool {
+        self.base.is_some()
+    }
+
+    /// Makes a checkpoint the first commit of another store's log.
+    pub fn make_first(&mut self) {
+        self.base.iter_mut().for_each(|base| base.commits = 0);
+    }
+
     /// Roughly what it adds to the log.
-    pub(super) fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         let note = |note: &Note| match note {
             Note::Log { text, .. } | Note::Remark { text, .. } => RECORD_BYTES + text.len(),
             _ => RECORD_BYTES + note.bytes(),

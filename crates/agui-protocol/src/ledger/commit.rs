@@ -31,6 +31,7 @@ pub struct Commit {
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Note {
     Created { epoch: u32 },
+    Rewound { mark: u32 },
     Event(Event),
     Delivered { through: usize },
     Key { key: String, receipt: Receipt },

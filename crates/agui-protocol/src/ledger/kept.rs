@@ -32,6 +32,10 @@ impl Ledger {
         check_nesting(&value)?;
         self.transact(now, |batch| {
             let agent = batch.author(producer, producer.run.as_ref(), &Payload::Alive)?.agent;
+            let old = batch.ledger.kept(&agent).and_then(|kept| kept.get(key));
+            if *old.unwrap_or(&Value::Null) == value {
+                return Ok(());
+            }
             let is_forgetting = value.is_null();
             batch.note(Note::Kept { agent, key: key.into(), value });
             if is_forgetting { Ok(()) } else { batch.check_limits() }

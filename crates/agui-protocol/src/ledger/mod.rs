@@ -73,7 +73,9 @@ pub struct Ticket(u64);
 /// must also be in [`Ledger::checkpoint`].
 pub struct Ledger {
     id: Id,
-    epoch: u32,
+    birth: u32,
+    /// Differs after each [`Ledger::rewind`].
+    rewound: u32,
     rules: Arc<Rules>,
 
     seq: u64,
@@ -116,7 +118,8 @@ impl Ledger {
     pub fn new(id: Id, epoch: u32, rules: Arc<Rules>) -> Self {
         Self {
             id,
-            epoch,
+            birth: epoch,
+            rewound: 0,
             rules,
             seq: 0,
             slots: IndexMap::new(),
@@ -142,7 +145,7 @@ impl Ledger {
         }
     }
 
-    /// Folds in a commit from the store. After the last, call [`Ledger::recover`].
+    /// Folds in a commit from the store. To go on writing after the last, call [`Ledger::recover`].
     pub fn replay(&mut self, mut commit: Commit) {
         match commit.base.take() {
             Some(base) => self.restore(base),
@@ -162,7 +165,7 @@ impl Ledger {
     /// Makes the stream exist in the store, though it holds nothing yet.
     pub fn create(&mut self) {
         if !self.exists() {
-            self.unstored.notes.push(Note::Created { epoch: self.epoch });
+            self.unstored.notes.push(Note::Created { epoch: self.birth });
         }
     }
 
@@ -212,9 +215,32 @@ impl Ledger {
         &self.id
     }
 
-    /// Tells this log from an earlier one with the same id.
+    /// Tells this stream from an earlier one with the same id.
+    pub fn birth(&self) -> u32 {
+        self.birth
+    }
+
+    /// Tells this log from any other in which the same seqs may mean something else.
     pub fn epoch(&self) -> u32 {
-        self.epoch
+        self.birth ^ self.rewound
+    }
+
+    /// What the last [`Ledger::rewind`] was marked with, or 0.
+    pub fn rewound(&self) -> u32 {
+        self.rewound
+    }
+
+    /// Starts a new epoch, because the store has lost commits that readers may have seen. `mark`
+    /// must be random, since the record of an earlier rewind may be among them.
+    pub fn rewind(&mut self, now: Millis, mark: u32) {
+        if self.exists() {
+            self.log_note(Note::Rewound { mark }, now);
+        }
+    }
+
+    /// How many commits are durable.
+    pub fn commits_stored(&self) -> u64 {
+        self.commits_stored
     }
 
     /// The seq of the last edit.
@@ -296,7 +322,8 @@ impl Ledger {
             self.remark(note, now);
         }
         match note {
-            Note::Created { epoch } => self.epoch = *epoch,
+            Note::Created { epoch } => self.birth = *epoch,
+            Note::Rewound { mark } => self.rewound = *mark,
             Note::Event(event) => {
                 self.bytes += note.bytes();
                 self.events.push(event.clone());

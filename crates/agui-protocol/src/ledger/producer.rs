@@ -1,5 +1,7 @@
 //! Who may write what, and on behalf of which run.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Ledger, Receipt, commit::Note, transaction::Transaction};
 use crate::{
     Code, DEFAULT_AGENT, Event, Fault, Id, Millis, RunStatus, SlotName,
@@ -9,7 +11,7 @@ use crate::{
 };
 
 /// A source of frames: an agent in the gateway's process, or one that pushes over HTTP.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Producer {
     /// Keeps its numbering and its idempotency keys apart from other producers'.
     pub name: Id,
@@ -37,6 +39,11 @@ pub(super) struct Author {
 }
 
 impl Producer {
+    /// For what the gateway [keeps](Ledger::keep) itself, under a name that no agent can have.
+    pub fn keeper(name: &str) -> Self {
+        Self { name: name.into(), agent: name.into(), run: None, domains: None }
+    }
+
     /// What its blocks are signed with when it has no run.
     fn signature(&self) -> Id {
         ["push:", &self.name].concat().into()

@@ -58,7 +58,7 @@ impl Ledger {
         };
         let frames = self.history.after(query.seq).map(|entries| entries.map(frame).collect());
         let report = Report {
-            epoch: self.epoch,
+            epoch: self.epoch(),
             now,
             is_behind: frames.is_none(),
             agents: Vec::new(),

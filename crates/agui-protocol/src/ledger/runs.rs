@@ -39,12 +39,17 @@ impl Ledger {
 }
 
 impl Commit {
-    /// The runs that it starts.
-    pub fn started(&self) -> impl Iterator<Item = &Run> {
+    /// The runs that it starts or ends.
+    pub fn runs(&self) -> impl Iterator<Item = &Run> {
         self.edits().iter().filter_map(|edit| match &edit.op.block()?.content {
-            Content::Run(run) if run.is_running() => Some(run),
+            Content::Run(run) => Some(run),
             _ => None,
         })
+    }
+
+    /// The runs that it starts.
+    pub fn started(&self) -> impl Iterator<Item = &Run> {
+        self.runs().filter(|run| run.is_running())
     }
 }
 

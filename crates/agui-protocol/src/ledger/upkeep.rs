@@ -41,7 +41,7 @@ impl Ledger {
     /// Lets time pass. Call it about once a second.
     pub fn tick(&mut self, now: Millis) {
         let lease = self.rules.limits.lease;
-        self.history.rest(now);
+        self.rest(now);
         self.forget_html(now);
         self.give_up_on_gaps(now);
         self.fences.retain(|_, since| now < *since + lease);
@@ -59,6 +59,16 @@ impl Ledger {
                 self.pause(now, &by);
             }
         }
+    }
+
+    /// The part of [`Ledger::tick`] that changes nothing, for a ledger that only replays.
+    pub fn rest(&mut self, now: Millis) {
+        self.history.rest(now);
+    }
+
+    /// Whether a restart would interrupt a run.
+    pub fn is_working(&self) -> bool {
+        self.runs().any(|(_, run)| run.is_running() && !run.outside && !self.awaits_answer(&run.id))
     }
 
     /// Whether the stream has nothing to store and nothing to wait for, and so may leave memory.

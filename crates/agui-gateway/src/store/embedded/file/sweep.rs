@@ -10,7 +10,7 @@ use std::{
 use agui_protocol::Id;
 use redb::{Database, ReadTransaction, ReadableDatabase, ReadableTable, WriteTransaction};
 
-use super::{JOURNAL, LOGS, META, STREAMS, Store, StoreError, UNSWEPT, create};
+use super::{File, JOURNAL, LOGS, META, STREAMS, StoreError, UNSWEPT, create};
 
 /// A step ends with the stream that takes it past this.
 const STEP_BYTES: usize = 2 << 20;
@@ -35,7 +35,7 @@ impl Drop for Scratch {
     }
 }
 
-impl Store {
+impl File {
     /// Takes a step towards a file with no trace of deleted streams. Gives whether more are needed.
     pub fn sweep(&mut self) -> Result<bool, StoreError> {
         self.sweep_by(STEP_BYTES)
@@ -152,12 +152,13 @@ mod tests {
 
     use fastrand::Rng;
 
-    use super::{super::Append, *};
+    use super::*;
+    use crate::store::{Append, Position};
 
     #[test]
     fn commits_checkpoints_and_deletions_between_its_steps_all_count() {
         let folder = tempfile::tempdir().unwrap();
-        let (mut store, key) = Store::open(folder.path(), [7; 32]).unwrap();
+        let (mut store, key) = File::open(folder.path(), [7; 32]).unwrap();
         let (mut rng, mut model) = (Rng::with_seed(1), HashMap::<Id, (u64, String)>::new());
         let mut steps_in_between = 0;
         for round in 0..120 {
@@ -175,7 +176,11 @@ mod tests {
                     let (json, is_checkpoint) = (round.to_string(), kind == 5);
                     lines.truncate(if is_checkpoint { 0 } else { lines.len() });
                     *lines += &format!("{json}\n");
-                    let append = Append { stream, expected: *commits, json, is_checkpoint };
+                    let (after, checkpoint) = (
+                        Position { commits: *commits, term: 0 },
+                        is_checkpoint.then(|| json.clone()),
+                    );
+                    let append = Append { stream, after, term: 0, lines: json, checkpoint };
                     assert_eq!(store.append(0, &[append]).unwrap(), [true]);
                     *commits += 1;
                 }
@@ -189,6 +194,6 @@ mod tests {
         }
         assert!(steps_in_between > 5);
         drop(store);
-        assert_eq!(Store::open(folder.path(), [8; 32]).unwrap().1, key);
+        assert_eq!(File::open(folder.path(), [8; 32]).unwrap().1, key);
     }
 }

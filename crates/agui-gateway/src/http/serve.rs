@@ -1,0 +1,76 @@
+//! Listening, until the operator says to stop.
+
+use std::{io, net::SocketAddr, time::Duration};
+
+use axum::{Router, http::header, routing::get, serve::ListenerExt};
+use tokio::{
+    net::{TcpListener, TcpSocket},
+    sync::oneshot,
+};
+
+use crate::Gateway;
+
+/// When a node dies, all its viewers come to the others at once.
+const BACKLOG: u32 = 8_192;
+/// How long the requests in hand may take once the gateway has drained.
+const LAST_REQUESTS: Duration = Duration::from_secs(1);
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+impl Gateway {
+    /// Serves a router that holds [this gateway's](Gateway::router), and the metrics if the settings
+    /// ask for that. It prints `listening on http://ADDR`, and returns once SIGTERM has
+    /// [drained](Gateway::drain) it.
+    ///
+    /// # Errors
+    /// If an address cannot be listened on.
+    pub async fn serve(&self, address: SocketAddr, router: Router) -> io::Result<()> {
+        // Many systems start a process with room for only a thousand connections.
+        _ = rlimit::increase_nofile_limit(u64::MAX);
+        let terminated = terminated()?;
+        let listener = listen(address, "choose another address")?;
+        if let Some(address) = self.operation.metrics {
+            let (listener, gateway) = (listen(address, "change --metrics")?, self.clone());
+            println!("metrics at http://{}/metrics", listener.local_addr()?);
+            let page =
+                get(async move || ([(header::CONTENT_TYPE, OPEN_METRICS)], gateway.metrics()));
+            tokio::spawn(
+                axum::serve(listener, Router::new().route("/metrics", page)).into_future(),
+            );
+        }
+        println!("listening on http://{}", listener.local_addr()?);
+
+        let (stop, stopped) = oneshot::channel();
+        // Without this, a token can wait 40 ms for the acknowledgement of the one before.
+        let listener = listener.tap_io(|socket| _ = socket.set_nodelay(true));
+        // A bare router would be rebuilt, route by route, for each connection.
+        let server = axum::serve(listener, router.with_state(()).into_make_service());
+        let server =
+            tokio::spawn(server.with_graceful_shutdown(async { _ = stopped.await }).into_future());
+        terminated.await;
+        self.drain(self.operation.grace).await;
+        _ = stop.send(());
+        _ = tokio::time::timeout(LAST_REQUESTS, server).await;
+        Ok(())
+    }
+}
+
+fn listen(address: SocketAddr, fix: &str) -> io::Result<TcpListener> {
+    let listen = || {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        #[cfg(unix)]
+        socket.set_reuseaddr(true)?;
+        socket.bind(address)?;
+        socket.listen(BACKLOG)
+    };
+    listen().map_err(|error| {
+        io::Error::new(error.kind(), format!("cannot listen on {address}: {error}; {fix}"))
+    })
+}
+
+fn terminated() -> io::Result<impl Future<Output = ()>> {
+    #[cfg(unix)]
+    let mut signal = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
+    #[cfg(windows)]
+    let mut signal = tokio::signal::windows::ctrl_shutdown()?;
+    Ok(async move { _ = signal.recv().await })
+}
