@@ -1,6 +1,6 @@
 //! `cargo xtask test` and `cargo xtask lint`.
 
-use agui_bundle::{BrowserCrate, Profile, Run};
+use agui_bundle::{BrowserCrate, Profile, Run, Workspace};
 use agui_xtask::{Product, setup::npm_tool};
 use anyhow::{Context, Result};
 
@@ -51,4 +51,10 @@ pub fn lint(product: &Product) -> Result<()> {
         workspace.cargo_for_browser("clippy", krate)?.args(STRICT).run()?;
     }
     Ok(())
+}
+
+pub fn licenses(workspace: &Workspace) -> Result<()> {
+    step("Checking the licences");
+    let mut deny = setup::cargo_deny()?.command("cargo-deny")?;
+    deny.current_dir(&workspace.root).args(["check", "licenses"]).run()
 }

@@ -20,6 +20,7 @@ Usage: cargo xtask COMMAND
   example                      Run the qiankun portal with its React, Vue and Leptos apps
   test [ARGS]                  Run the Rust and Python tests, then Playwright with ARGS
   lint                         Check the formatting, lints and types of Rust, JavaScript and Python
+  licenses                     Check the licences of all crates against deny.toml
   build [--dev] [agui|server]  Build the programs and the site, for release unless --dev
   build [--dev] package        Build the npm package in packages/elements
   bench [NAME] [ARGS]          Measure a release build beside its peers
@@ -33,6 +34,7 @@ fn run(args: &[&str]) -> Result<()> {
     let product = || Product::new(workspace()?);
     match args {
         ["dev", rest @ ..] => product()?.dev(rest),
+        ["licenses"] => check::licenses(&workspace()?),
         ["example"] => package::example(&product()?),
         ["build", "package"] => package::build(&workspace()?, Profile::Release),
         ["build", "--dev", "package"] => package::build(&workspace()?, Profile::Dev),

@@ -29,3 +29,10 @@ pub fn nginx() -> Result<PathBuf> {
         .context("the tests need nginx; install it (on Debian, `apt install nginx-light`)")?;
     Ok(tools.command("nginx")?.get_program().into())
 }
+
+/// The system's cargo-deny, or else conda-forge's.
+pub fn cargo_deny() -> Result<Tools> {
+    let works = |tools: &Tools| tools.ask("cargo-deny", &["--version"]).is_some();
+    Tools::from_conda("cargo-deny", &["cargo-deny"], works)
+        .context("this needs cargo-deny; install it with `cargo install --locked cargo-deny`")
+}
