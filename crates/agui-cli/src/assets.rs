@@ -10,6 +10,10 @@ use axum::{
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
 pub fn router<S: Clone + Send + Sync + 'static>(gateway: &Gateway) -> Router<S> {
+    gateway.under_base_path(routes())
+}
+
+pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
     let assets: Assets = FILES.iter().copied().collect();
     let file = get(async move |request: Parts| {
         let name = request.uri.path().trim_start_matches("/agui/");
@@ -23,6 +27,5 @@ pub fn router<S: Clone + Send + Sync + 'static>(gateway: &Gateway) -> Router<S> 
         ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], file)
     });
     let paths = ["/agui/elements.js", "/agui/runtime.js", "/agui/elements-{hashed}"];
-    let routes = paths.into_iter().fold(Router::new(), |all, path| all.route(path, file.clone()));
-    gateway.under_base_path(routes)
+    paths.into_iter().fold(Router::new(), |all, path| all.route(path, file.clone()))
 }

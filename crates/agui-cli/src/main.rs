@@ -1,7 +1,10 @@
 //! The `agui` command.
 
 mod assets;
+mod check;
+mod file;
 mod forms;
+mod replay;
 mod streams;
 
 use std::{net::SocketAddr, process::ExitCode};
@@ -31,6 +34,10 @@ enum Command {
         #[command(flatten)]
         forms: forms::FormFlags,
     },
+    /// Play a recording to pages with no agent, or print it as text
+    Replay(replay::Replay),
+    /// Find what is wrong in a file of frames, chunks or A2UI messages
+    Check(file::Source),
     /// List, export, import or delete the streams of a store
     #[command(subcommand)]
     Streams(streams::Streams),
@@ -42,6 +49,8 @@ async fn main() -> ExitCode {
         Command::Serve { listen, config, agents, mcp, forms } => {
             serve(listen, config, &agents, mcp, forms).await
         }
+        Command::Replay(replay) => replay.run().await,
+        Command::Check(source) => check::run(&source),
         Command::Streams(streams) => streams.run().await,
     };
     outcome.map_or_else(
@@ -65,6 +74,7 @@ async fn serve(
         config.secret.as_ref().is_some_and(|secret| !secret.trim().is_empty()),
         "agents need a secret to push with; set one, as in `export AGUI_TOKEN=$(openssl rand -hex 16)`"
     );
-    let gateway = agents.add_to(forms.add_to(Gateway::builder(config).mcp(mcp))?)?.open()?;
+    let builder = Gateway::builder(config).mcp(mcp).inspector(agui_inspector::FILES);
+    let gateway = agents.add_to(forms.add_to(builder)?)?.open()?;
     Ok(gateway.serve(address, gateway.router().merge(assets::router(&gateway))).await?)
 }

@@ -13,6 +13,6 @@ mod schema;
 
 pub use highlight::highlight;
 pub use html::{Cleaned, HtmlError, clean_html};
-pub use math::mathml;
+pub use math::{is_typeset, mathml};
 pub use pattern::{check_pattern, matches};
 pub use schema::{Problem, Schema};

@@ -134,10 +134,10 @@ export class Agui {
     await replay.set({ speed: "max", ...settings });
     if (url) {
       await this.#page.addInitScript(() => (window.__AGUI_REPLAY__ = true));
-      await this.#page.route(/\/agui\/(watch|input|data)$/, (route) => {
-        const name = route.request().url().split("/").at(-1);
-        return route.continue({ url: `${replay.url}/${name}` });
-      });
+      const stream = /^.*\/agui(?=\/(watch|input|data|streams\/[^/]+\/html\?.*)$)/;
+      await this.#page.route(stream, (route) =>
+        route.continue({ url: route.request().url().replace(stream, replay.url) }),
+      );
     }
     await this.#page.goto(url?.href ?? replay.origin);
     await this.live();

@@ -22,7 +22,7 @@ pub fn text(control: &Parts, layout: Layout) -> String {
             options.map(option).collect::<Vec<_>>().join(" ")
         }
         ("textarea", _) => field(&control.text()),
-        (_, Some("hidden" | "search")) => String::new(),
+        (_, Some("hidden")) => String::new(),
         (_, Some("checkbox")) => if has("checked") { "[x]" } else { "[ ]" }.into(),
         (_, Some("radio")) => radio(has("checked")).into(),
         (_, Some("password")) if !value.is_empty() => field("••••"),

@@ -112,6 +112,7 @@ impl Layout {
             }
             _ if element.has_class("agui-chart") => self.chart(element),
             _ if element.has_class("a2-row") => self.row(element),
+            _ if element.has_class("agui-footnote") => self.footnote(element),
             _ if element.has_class("a2-item") => indent("- ", "  ", inside()),
             // Groups only help the browser, and a list or a paragraph may go on in the next.
             _ if element.has_class("agui-group") => return self.add_all(&element.children, flow),
@@ -162,7 +163,7 @@ impl Layout {
             "button" | "input" | "label" | "progress" | "select" | "textarea" => {
                 flow.item(&control::text(element, self));
             }
-            _ if self.is_prose && !element.has_class("agui-footnote-label") => between("", ""),
+            _ if self.is_prose => between("", ""),
             _ => {
                 flow.space();
                 self.add_all(&element.children, flow);
@@ -212,6 +213,11 @@ impl Layout {
         } else {
             lines
         }
+    }
+
+    fn footnote(self, note: &Parts) -> Vec<String> {
+        let label = note.elements().next().map(Look::text).unwrap_or_default();
+        indent(&format!("^{label} "), "   ", self.lines(note.children.get(1..).unwrap_or_default()))
     }
 
     /// A chart is the table that it has for screen readers.

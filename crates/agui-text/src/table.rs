@@ -16,7 +16,10 @@ struct Cell {
 pub fn lines(table: &Parts, layout: Layout) -> Vec<String> {
     let sections = table.elements().filter(|it| it.tag != "caption");
     let rows = sections.flat_map(Look::elements).filter(|it| it.tag == "tr");
-    let rows: Vec<_> = rows.map(|row| cells(row, layout)).collect();
+    let mut rows: Vec<_> = rows.map(|row| cells(row, layout)).collect();
+    if is_chart(table) {
+        rows.iter_mut().flat_map(|row| row.iter_mut().skip(1)).for_each(|it| it.is_numeric = true);
+    }
     let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
     for row in &rows {
         for (width, cell) in widths.iter_mut().zip(row) {
@@ -31,6 +34,12 @@ pub fn lines(table: &Parts, layout: Layout) -> Vec<String> {
     }
     let caption = table.elements().filter(|it| it.tag == "caption").map(|it| layout.line(it));
     caption.chain(lines).collect()
+}
+
+/// Only a chart's table has a heading for each row, and all else in it is a number.
+fn is_chart(table: &Parts) -> bool {
+    let mut cells = table.elements().flat_map(Look::elements).flat_map(Look::elements);
+    cells.any(|cell| cell.attr("scope") == Some("row"))
 }
 
 fn cells(row: &Parts, layout: Layout) -> Vec<Cell> {

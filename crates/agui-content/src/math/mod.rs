@@ -16,8 +16,8 @@ const TAGS: &str = "math menclose mfrac mi mmultiscripts mn mo mover mpadded mph
     mroot mrow mspace msqrt msub msubsup msup mtable mtd mtext mtr munder munderover \
     a b code em i s span u";
 const ATTRIBUTES: &str = "accent accentunder class depth display displaystyle form height largeop \
-    linethickness lspace mathvariant maxsize minsize movablelimits notation rspace scriptlevel \
-    stretchy symmetric width";
+    linethickness lspace mathcolor mathsize mathvariant maxsize minsize movablelimits notation \
+    rspace scriptlevel stretchy symmetric width";
 
 /// The class, after `agui-m-`, that stands in for each style that the converter writes.
 const STYLES: &[(&str, &str, &str)] = &[
@@ -64,6 +64,21 @@ pub fn mathml(tex: &str, display: bool) -> Option<String> {
     let roomy = thread::Builder::new().stack_size((tex.len() + 64) * STACK_PER_BYTE);
     let converted = thread::scope(|scope| roomy.spawn_scoped(scope, convert).ok()?.join().ok()?)?;
     rewrite(&converted)
+}
+
+/// Whether markup holds only what [`mathml`] and [`highlight`](crate::highlight) write, for markup
+/// that has come from elsewhere.
+///
+/// ```
+/// use agui_content::{highlight, is_typeset, mathml};
+///
+/// assert!(is_typeset(&mathml(r"\color{red}{x} \Large \frac12", true).unwrap()));
+/// assert!(is_typeset(&highlight("python", "a = b < 1").unwrap()));
+/// assert!(!is_typeset(r#"<span onclick="steal()">x</span>"#));
+/// ```
+pub fn is_typeset(markup: &str) -> bool {
+    let tags = &markup[markup.find('<').unwrap_or(markup.len())..];
+    rewrite(tags).is_some_and(|copy| copy == tags)
 }
 
 /// Copies the converter's markup tag by tag, and gives up at anything that it should not hold.

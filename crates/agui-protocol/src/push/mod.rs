@@ -163,7 +163,8 @@ pub(crate) fn parse_line(source: &str, number: usize) -> Result<Line<'_>, Fault>
     Ok(Line { number, source, order, run, payload })
 }
 
-fn not_json(error: serde_json::Error) -> Fault {
+/// The fault of a line that is not JSON.
+pub fn not_json(error: serde_json::Error) -> Fault {
     let text = error.to_string();
     let (cause, column) = (text.split(" at line ").next().unwrap_or_default(), error.column());
     Code::Invalid.because(format!(
