@@ -28,7 +28,7 @@ export default defineConfig([
   },
   {
     // Playwright reads a fixture's needs from its first parameter, even when there are none.
-    files: ["end2end/**/*.js"],
+    files: ["**/end2end/**/*.js"],
     rules: { "no-empty-pattern": ["error", { allowObjectPatternsAsParameters: true }] },
   },
 ]);

@@ -1,9 +1,9 @@
 //! The `agui` command.
 
-mod assets;
 mod check;
 mod file;
 mod forms;
+mod new;
 mod replay;
 mod streams;
 
@@ -38,6 +38,8 @@ enum Command {
     Replay(replay::Replay),
     /// Find what is wrong in a file of frames, chunks or A2UI messages
     Check(file::Source),
+    /// Make a small product of your own, with an agent, a page and their tests
+    New(new::New),
     /// List, export, import or delete the streams of a store
     #[command(subcommand)]
     Streams(streams::Streams),
@@ -51,6 +53,7 @@ async fn main() -> ExitCode {
         }
         Command::Replay(replay) => replay.run().await,
         Command::Check(source) => check::run(&source),
+        Command::New(new) => new.run(),
         Command::Streams(streams) => streams.run().await,
     };
     outcome.map_or_else(
@@ -76,5 +79,5 @@ async fn serve(
     );
     let builder = Gateway::builder(config).mcp(mcp).inspector(agui_inspector::FILES);
     let gateway = agents.add_to(forms.add_to(builder)?)?.open()?;
-    Ok(gateway.serve(address, gateway.router().merge(assets::router(&gateway))).await?)
+    Ok(gateway.serve(address, gateway.router().merge(agui_runtime::router(&gateway))).await?)
 }

@@ -48,7 +48,7 @@ pub fn router(
         .allow_methods([Method::GET, Method::POST])
         .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE]);
     let pages = page::router(page, &gateway.rules.media_origins);
-    let pages = pages.merge(crate::assets::routes()).merge(inspect::files());
+    let pages = pages.merge(agui_runtime::routes()).merge(inspect::files());
     let limit = DefaultBodyLimit::max(gateway.rules.limits.input_bytes);
     let server = Arc::new(Server { player, rows, gateway, origins });
     let refuse_input =

@@ -80,7 +80,10 @@ fn it_takes_bare_a2ui_messages() {
     finds(&lines([create.clone(), root.clone(), chunk(1, "x"), text.clone()]), &[]);
     finds(&lines([create.clone(), root.clone()]), &[(2, "`/components/text`: it never arrived")]);
     let file = lines([text.clone(), create, root, wrong, old, text]);
-    finds(&file, &[(1, "send createSurface first"), (4, "not in the catalog"), (5, "v0.8 is not supported")]);
+    finds(
+        &file,
+        &[(1, "send createSurface first"), (4, "not in the catalog"), (5, "v0.8 is not supported")],
+    );
 }
 
 #[test]
