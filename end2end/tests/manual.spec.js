@@ -2,9 +2,9 @@
 
 import { execFileSync } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { expect } from "@playwright/test";
-import { root } from "../support/locations.js";
+import { aguiBin, root } from "../support/locations.js";
 import { test } from "../support/plain.js";
 
 /** A command goes on in indented lines. What it prints follows, and `…` stands for any text. */
@@ -21,6 +21,7 @@ for (const page of readdirSync(join(root, "docs")).filter((name) => name.endsWit
       const stream = await gateway.createStream();
       const env = {
         ...process.env,
+        PATH: dirname(aguiBin) + delimiter + process.env.PATH,
         AGUI: gateway.url,
         AGUI_TOKEN: gateway.secret,
         STREAM: stream.id,
@@ -29,7 +30,7 @@ for (const page of readdirSync(join(root, "docs")).filter((name) => name.endsWit
       const steps = [...block.matchAll(STEP)];
       expect(steps.length).toBeGreaterThan(0);
       for (const [, command, output] of steps) {
-        const options = { env, encoding: "utf8", timeout: 30_000 };
+        const options = { env, cwd: test.info().outputPath(), encoding: "utf8", timeout: 30_000 };
         const printed = execFileSync("bash", ["-c", command], options);
         expect(tidy(printed), command).toMatch(pattern(output));
       }

@@ -56,6 +56,17 @@ form.addEventListener("input", ({ target }) => {
   sent.then(() => (isSeeking = queue !== sent));
 });
 
+for (const name of JSON.parse(document.querySelector("main")?.dataset.components ?? "[]")) {
+  window.agui.registerComponent(name, {
+    mount(element, props) {
+      const box = element.appendChild(document.createElement("p"));
+      box.className = "stand-in";
+      box.append(Object.assign(document.createElement("b"), { textContent: name }));
+      box.append(` ${JSON.stringify(props, null, 1)}`);
+    },
+  });
+}
+
 async function poll() {
   await control({});
   isSeeking = false;

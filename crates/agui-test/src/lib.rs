@@ -41,6 +41,10 @@ use tempfile::TempDir;
 pub use self::log::log;
 use self::{link::Link, slots::Slots};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/testing.md")]
+struct Manual;
+
 /// How long a wait may last before it counts as a hang.
 const PATIENCE: Duration = Duration::from_secs(60);
 

@@ -48,7 +48,7 @@ fn push(ui: &Ui, payload: Value) {
 
 async fn sign_in(ui: Ui) -> Result<(), AgentError> {
     let args = json!({ "user": "lin", "headers": { "X-Api-Key": "SECRET" }, "max_tokens": 9 });
-    ui.tool("login", args).done(json!([{ "accessToken": "SECRET" }]));
+    ui.tool("login", args).done(json!([{ "accessToken": "SECRET", "登录密码": "SECRET" }]));
     push(&ui, json!({ "kind": "log", "note": "SECRET" }));
     let field = |id, value| json!({ "id": id, "component": "TextField", "label": "Code", "variant": "obscured", "value": value });
     let root = json!({ "id": "root", "component": "Column", "children": ["bound", "given"] });

@@ -4,6 +4,9 @@ use agui_view::markup::Parts;
 
 use crate::layout::{Layout, Look};
 
+/// A longer list shows only what is chosen.
+const MOST_OPTIONS: usize = 12;
+
 pub fn text(control: &Parts, layout: Layout) -> String {
     let value = control.attr("value").unwrap_or_default();
     let has = |attribute| control.attr(attribute).is_some();
@@ -15,6 +18,10 @@ pub fn text(control: &Parts, layout: Layout) -> String {
             (label, _) => format!("[{label}]"),
         },
         ("progress", _) => format!("{:.0}%", value.parse().unwrap_or(0.0) * 100.0),
+        ("select", _) if control.children.len() > MOST_OPTIONS => {
+            let chosen = control.elements().find(|option| option.attr("selected").is_some());
+            field(&chosen.map(Look::text).unwrap_or_default())
+        }
         ("select", _) => {
             let options = control.elements().filter(|option| !option.children.is_empty());
             let option =

@@ -26,6 +26,10 @@ use serde_json::Value;
 
 use self::{flow::indent, layout::Layout};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/recordings.md")]
+struct Manual;
+
 type Rows = dyn Fn(&Value) -> Option<Value>;
 
 /// The renderer. What it gives is safe to print: see [`printable`].

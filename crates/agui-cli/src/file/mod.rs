@@ -73,7 +73,7 @@ pub enum Weight {
 }
 
 pub struct Totals {
-    /// The lines that are not blank, but for a header.
+    /// The lines that are not blank, but for a recording's header and rows.
     pub frames: usize,
     pub is_recording: bool,
 }
@@ -128,7 +128,8 @@ impl Source {
             let is_unfinished = outcome.is_err() && lines.is_unfinished();
             has_line = lines.advance().with_context(unreadable)?;
             is_cut_off = is_unfinished && !has_line;
-            totals.frames += usize::from(!is_cut_off);
+            totals.frames +=
+                usize::from(!is_cut_off && !matches!(items.last(), Some(Item::Rows(_))));
             items.extend(outcome.err().map(|cause| match is_cut_off {
                 true => Item::problem(number, Weight::Flaw, CUT_OFF),
                 false => Item::problem(number, Weight::Refusal, cause),

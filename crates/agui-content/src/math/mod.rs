@@ -72,7 +72,7 @@ pub fn mathml(tex: &str, display: bool) -> Option<String> {
 /// ```
 /// use agui_content::{highlight, is_typeset, mathml};
 ///
-/// assert!(is_typeset(&mathml(r"\color{red}{x} \Large \frac12", true).unwrap()));
+/// assert!(is_typeset(&mathml(r"{\color{red} x} + \frac{1}{2}", true).unwrap()));
 /// assert!(is_typeset(&highlight("python", "a = b < 1").unwrap()));
 /// assert!(!is_typeset(r#"<span onclick="steal()">x</span>"#));
 /// ```

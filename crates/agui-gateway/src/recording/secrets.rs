@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 pub const HIDDEN: &str = "[hidden]";
 
 /// How the names of credentials end, in lower case and with letters only.
-const CREDENTIALS: [&str; 10] = [
+const CREDENTIALS: [&str; 15] = [
     "password",
     "passwd",
     "passphrase",
@@ -20,6 +20,11 @@ const CREDENTIALS: [&str; 10] = [
     "privatekey",
     "authorization",
     "cookie",
+    "accesskey",
+    "credential",
+    "credentials",
+    "密码",
+    "密钥",
 ];
 
 /// The keys in surfaces' data that obscured fields are bound to. Data may come before its field, so
@@ -94,8 +99,7 @@ fn is_obscured(component: &Value) -> bool {
 }
 
 pub fn is_credential(key: &str) -> bool {
-    let letters: String = key.chars().filter(char::is_ascii_alphabetic).collect();
-    let letters = letters.to_ascii_lowercase();
+    let letters = key.replace(|it: char| !it.is_alphabetic(), "").to_lowercase();
     CREDENTIALS.iter().any(|ending| letters.ends_with(ending))
 }
 

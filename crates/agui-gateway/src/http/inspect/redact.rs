@@ -5,17 +5,7 @@ use serde_json::Value;
 use crate::recording::secrets::{HIDDEN, is_credential};
 
 /// How the names end, besides those of credentials, whose values a log line may not show.
-const PRIVATE: [&str; 9] = [
-    "accesskey",
-    "credential",
-    "credentials",
-    "exception",
-    "stack",
-    "stacktrace",
-    "traceback",
-    "密码",
-    "密钥",
-];
+const PRIVATE: [&str; 4] = ["exception", "stack", "stacktrace", "traceback"];
 
 /// Whether a word is one of the gateway's own credentials.
 type IsOurs<'a> = &'a dyn Fn(&str) -> bool;
