@@ -6,7 +6,10 @@ use agui_leptos::{AguiSlot, Language, provide_agui};
 use leptos::prelude::*;
 use serde_json::Value;
 
-use crate::Icon;
+use crate::{
+    Icon,
+    playground::{self, Playground},
+};
 
 /// The domain of the agent that fills the gallery.
 pub const AGENT: &str = "gallery";
@@ -66,9 +69,11 @@ pub fn Gallery() -> impl IntoView {
         </header>
         <main class="gallery">
             <nav aria-label=language.pick("Components", "组件")>
+                <a href="#playground">{playground::title(language)}</a>
                 {EXAMPLES.iter().map(link).collect_view()}
             </nav>
             <div>
+                <Playground language />
                 {EXAMPLES.iter().map(|example| view! { <Section example language /> }).collect_view()}
             </div>
         </main>

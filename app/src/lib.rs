@@ -5,6 +5,8 @@ mod conversation;
 #[cfg(feature = "ssr")]
 pub mod gallery;
 mod header;
+#[cfg(feature = "ssr")]
+pub mod playground;
 mod range_summary;
 mod report;
 mod sub_app;

@@ -2,6 +2,7 @@
 
 mod analyst;
 mod gallery;
+mod playground;
 mod sales;
 mod site;
 
@@ -16,6 +17,7 @@ use clap::Parser;
 use crate::{
     analyst::{Analyst, ModelAnalyst},
     gallery::Gallery,
+    playground::Playground,
 };
 
 /// Serves the product at LEPTOS_SITE_ADDR (127.0.0.1:3000).
@@ -46,7 +48,9 @@ async fn main() -> anyhow::Result<()> {
     let gateway = Gateway::builder(arguments.gateway)
         .components(app::components())
         .mcp(arguments.mcp)
-        .agent(app::gallery::AGENT, Gallery);
+        .inspector(agui_inspector::FILES)
+        .agent(app::gallery::AGENT, Gallery)
+        .agent(app::playground::AGENT, Playground);
     let (gateway, brain) = match arguments.model.filter(|spec| !spec.is_empty()) {
         Some(spec) => {
             let analyst = ModelAnalyst::new(analyst, Model::from_spec(app::AGENT, &spec)?);
