@@ -143,6 +143,9 @@ test("the replay's page plays, pauses, steps and goes back", async ({ page, agui
   await expect(text).toHaveText("word0");
 
   await page.getByLabel("Delay").selectOption("5 s");
+  await expect.poll(async () => (await replay.set()).delay).toBe(5_000);
+  // Longer than the test may take, so that the frame cannot arrive.
+  await replay.set({ delay: 65_000 });
   await button(page, "Step").click();
   await expect(position).toHaveText("2 / 41");
   expect([await text.textContent(), (await replay.set()).current]).toEqual(["word0 ", 0]);
