@@ -19,7 +19,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             println!("cargo::rerun-if-changed={path}");
             compact(&fs::read_to_string(path)?, &mut style);
         }
-        fs::write(Path::new(&env::var("OUT_DIR")?).join(part), style.replace(";}", "}"))?;
+        fs::write(
+            Path::new(&env::var("OUT_DIR")?).join(part),
+            style.replace(";}", "}").replace(" > ", ">"),
+        )?;
     }
     Ok(())
 }

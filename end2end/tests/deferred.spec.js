@@ -58,6 +58,15 @@ test("text, surfaces and forms do without them, until a surface names one", asyn
   expect(fetched).toHaveLength(1);
 });
 
+test("a surface's icon comes with its shapes", async ({ page, stream, show }) => {
+  await stream.push(
+    a2ui("createSurface", { catalogId: CATALOG }),
+    define({ component: "Icon", name: "add" }),
+  );
+  await show(PANEL);
+  await expect(page.locator(".a2-icon path")).toHaveCount(2);
+});
+
 for (const transport of ["websocket", "sse"]) {
   test(`frames wait for them in order, over ${transport}`, async ({ page, stream, show }) => {
     const { asked, release } = await hold(page);

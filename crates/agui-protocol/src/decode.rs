@@ -14,6 +14,11 @@ pub trait Decode: Sized {
     fn decode(json: &mut Value) -> Option<Self>;
 }
 
+/// Reads a value from its JSON text. Unlike `Deserialize`, it links nothing to explain a failure.
+pub fn parse<T: Decode>(json: &str) -> Option<T> {
+    T::decode(&mut json.parse().ok()?)
+}
+
 /// Takes the fields of a JSON object.
 pub trait Fields {
     /// The value under `key`.

@@ -39,7 +39,8 @@ pub struct Slot {
 pub struct Revision {
     /// Differs after any change to the block.
     pub changed: u64,
-    /// Stays the same for as long as the block's text and `typeset` only grow.
+    /// Stays the same for as long as the block's text and `typeset` only grow, and a component's
+    /// lists stay as they are.
     pub written: u64,
 }
 
@@ -76,9 +77,15 @@ impl Slot {
                 }
             }
             Op::Update { id, props } => {
-                if let Some((Block { content: Content::Component(component), .. }, _)) =
+                if let Some((Block { content: Content::Component(component), .. }, revision)) =
                     self.touch(id)
                 {
+                    if props
+                        .iter()
+                        .any(|(name, new)| new.is_array() || component.props[name].is_array())
+                    {
+                        revision.written = revision.changed;
+                    }
                     let before = component.bytes_of(props);
                     component.merge(props);
                     let after = component.bytes_of(props);

@@ -168,6 +168,15 @@ impl From<Element> for Node {
 }
 
 impl Node {
+    /// Whether two nodes are one allocation.
+    pub fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Text(one), Self::Text(other)) => Arc::ptr_eq(one, other),
+            (Self::Element(one), Self::Element(other)) => Arc::ptr_eq(one, other),
+            _ => false,
+        }
+    }
+
     /// Appends the node to `out` as HTML.
     pub fn write_html(&self, out: &mut String) {
         match self {

@@ -160,7 +160,7 @@ impl Page {
 impl Embedded {
     /// Reads the template's text, unless another build wrote it.
     pub fn parse(json: &str) -> Option<Self> {
-        serde_json::from_str(json).ok().filter(|state: &Self| state.build == BUILD)
+        decode::parse(json).filter(|state: &Self| state.build == BUILD)
     }
 }
 

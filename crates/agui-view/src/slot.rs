@@ -7,12 +7,15 @@ use agui_protocol::{Block, Id, Revision, Slot, SlotName, Snapshot};
 use crate::{
     Address, Settings,
     block::{Act, BlockView, Scope},
-    markup::{Node, el},
+    markup::{Element, Node, el},
     widget::{Effect, Host, NoHost},
 };
 
 /// Blocks in a group. The browser lays out and paints only the group that has changed.
 const GROUP_SIZE: usize = 32;
+/// After this many groups, as many again stand in each volume, since the browser does some work in
+/// every frame for each sibling, even one that it skips.
+const VOLUME_SIZE: usize = 32;
 
 /// Turns a [`Slot`] into a tree. Whatever has not changed since the last call is the same
 /// allocation as then, and a block never moves to another group.
@@ -32,6 +35,8 @@ pub struct SlotView {
     scope: Scope,
     groups: Vec<Group>,
     groups_made: usize,
+    /// The last rendering of each volume.
+    volumes: Vec<Element>,
     /// The slot's clock at the last rendering.
     seen: Option<u64>,
     /// The last tree, while that holds.
@@ -40,6 +45,8 @@ pub struct SlotView {
 
 struct Group {
     key: Id,
+    /// 0 for the first groups, which stand in none.
+    volume: usize,
     blocks: Vec<BlockView>,
     /// Its last rendering, while that holds.
     node: Option<Node>,
@@ -52,7 +59,14 @@ impl SlotView {
     pub fn new(slot: SlotName, address: Address, settings: Settings) -> Self {
         let (host, effects, has_widgets) = (Rc::new(NoHost), Default::default(), false.into());
         let scope = Scope { slot, address, settings, host, instance: 0, effects, has_widgets };
-        Self { scope, groups: Vec::new(), groups_made: 0, seen: None, tree: None }
+        Self {
+            scope,
+            groups: Vec::new(),
+            groups_made: 0,
+            volumes: Vec::new(),
+            seen: None,
+            tree: None,
+        }
     }
 
     /// Gives its widgets a host.
@@ -184,18 +198,58 @@ impl SlotView {
                 group.node = None;
             }
             None => {
+                let last = self.groups.last().map_or(0, |group| group.volume);
+                let is_full = self
+                    .groups
+                    .iter()
+                    .nth_back(VOLUME_SIZE - 1)
+                    .is_some_and(|it| it.volume == last);
                 self.groups_made += 1;
-                let key = self.groups_made.to_string().into();
-                self.groups.push(Group { key, blocks: vec![view], node: None, is_busy: false });
+                let (key, volume) =
+                    (self.groups_made.to_string().into(), last + usize::from(is_full));
+                self.groups.push(Group {
+                    key,
+                    volume,
+                    blocks: vec![view],
+                    node: None,
+                    is_busy: false,
+                });
             }
         }
     }
 
     fn tree(&mut self) -> Node {
-        let groups = self.groups.iter_mut().map(Group::node);
-        let root = || el("div").class("agui-blocks").children(groups).into();
-        self.tree.get_or_insert_with(root).clone()
+        let tree = self.tree.get_or_insert_with(|| {
+            let (mut root, last) = (el("div").class("agui-blocks"), mem::take(&mut self.volumes));
+            for groups in self.groups.chunk_by_mut(|one, next| one.volume == next.volume) {
+                let number = groups[0].volume;
+                let mut nodes = groups.iter_mut().map(Group::node).collect();
+                if number == 0 {
+                    root.children.append(&mut nodes);
+                } else {
+                    let volume = volume(number, nodes, &last);
+                    self.volumes.push(volume.clone());
+                    root.push(volume.into());
+                }
+            }
+            root.into()
+        });
+        tree.clone()
     }
+}
+
+/// The volume with these groups, which is one of the `last` unless they have changed.
+fn volume(number: usize, groups: Vec<Node>, last: &[Element]) -> Element {
+    let is_same = |old: &&Element| {
+        old.children.len() == groups.len()
+            && old.children.iter().zip(&groups).all(|(old, new)| old.is(new))
+    };
+    last.iter().find(is_same).cloned().unwrap_or_else(|| {
+        el("div")
+            .key(["v", &number.to_string()].concat())
+            .class("agui-group agui-volume")
+            .children(groups)
+    })
 }
 
 impl Group {

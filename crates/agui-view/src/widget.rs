@@ -19,7 +19,7 @@
 //! At hydration the browser renders each widget again, with its own `Intl`, and reports what was
 //! typed meanwhile as [`Gesture::Input`].
 
-use agui_protocol::{Block, Fault, SlotName};
+use agui_protocol::{Block, Fault, Revision, SlotName};
 use serde_json::Value;
 
 use crate::{
@@ -66,8 +66,8 @@ pub trait Widget {
 pub struct Context<'a> {
     /// Its block.
     pub block: &'a Block,
-    /// Differs after any change to the block.
-    pub revision: u64,
+    /// Tells what has changed in the block.
+    pub revision: Revision,
     /// The block's slot.
     pub slot: &'a SlotName,
     /// The slot's stream.

@@ -3,7 +3,8 @@
 use std::{collections::HashMap, sync::Arc};
 
 use agui_protocol::{
-    Block, Content, Id, Notice, Op, Progress, Question, RunStatus, Slot, SlotName, Tool, ToolStatus,
+    Block, Component, Content, Id, Notice, Op, Progress, Question, RunStatus, Slot, SlotName, Tool,
+    ToolStatus,
 };
 use agui_view::{
     Address, Embedded, Language, Page, Settings, SlotView,
@@ -70,7 +71,13 @@ fn elements(nodes: &[Node]) -> impl Iterator<Item = &Arc<Parts>> {
 
 /// Each block's element, and the key of its group.
 fn blocks(tree: &Node) -> Vec<(Arc<Parts>, Option<Id>)> {
-    let groups = elements(std::slice::from_ref(tree)).flat_map(|root| elements(&root.children));
+    let groups = elements(std::slice::from_ref(tree)).flat_map(|root| &root.children);
+    let groups = groups.flat_map(|node| match node {
+        Node::Element(it) if it.attrs.iter().any(|(_, class)| class.ends_with("agui-volume")) => {
+            elements(&it.children)
+        }
+        group => elements(std::slice::from_ref(group)),
+    });
     groups
         .flat_map(|group| elements(&group.children).map(|block| (block.clone(), group.key.clone())))
         .collect()
@@ -159,6 +166,36 @@ fn a_view_that_skips_the_settled_blocks_misses_no_change() {
         for used in &mut views[..if step % 7 == 0 { 2 } else { 1 }] {
             assert!(shown(used) == shown(&mut view()), "step {step}");
         }
+    }
+}
+
+#[test]
+fn a_very_long_slot_has_few_children_and_a_token_renews_one() {
+    let (mut view, mut slot) = (view(), transcript(5_000));
+    let before = view.render(&slot);
+    slot.apply(&append("b4999", " more"));
+    let after = view.render(&slot);
+    let (Node::Element(old), Node::Element(new)) = (&before, &after) else { panic!("no root") };
+    assert_eq!(new.children.len(), 32 + 4);
+    assert_eq!(old.children.iter().zip(&new.children).filter(|(old, new)| !old.is(new)).count(), 1);
+    assert_eq!(after.to_string(), self::view().render(&slot).to_string());
+}
+
+#[test]
+fn a_component_follows_each_update_whether_or_not_its_lists_change() {
+    let props = json!({ "title": "Old", "rows": [{ "city": "杭州" }], "pageSize": 1 });
+    let table = Component { kind: "data-table".into(), props, ..Component::default() };
+    let (mut view, mut slot) = (view(), slot_of([block("c", Content::Component(table.into()))]));
+    for props in [
+        json!({}),
+        json!({ "title": "New" }),
+        json!({ "rows": [{ "city": "宁波" }, { "city": "温州" }] }),
+        json!({ "title": null, "pageSize": null }),
+        json!({ "rows": null }),
+    ] {
+        let props = props.as_object().expect("an object").clone().into();
+        slot.apply(&Op::Update { id: "c".into(), props });
+        assert_eq!(view.render(&slot), self::view().render(&slot));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use agui_protocol::{Code, Fault};
+use agui_protocol::{Code, Fault, decode};
 use js_sys::Function;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{AbortSignal, Response};
@@ -69,8 +69,8 @@ pub async fn post(
     if response.ok() {
         return Ok(response);
     }
-    let fault = serde_json::from_str(&text(&response).await.unwrap_or_default());
-    Err(fault.unwrap_or_else(|_| from_proxy(response.status())))
+    let fault = decode::parse(&text(&response).await.unwrap_or_default());
+    Err(fault.unwrap_or_else(|| from_proxy(response.status())))
 }
 
 pub async fn text(response: &Response) -> Option<String> {

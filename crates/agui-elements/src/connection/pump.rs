@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use agui_protocol::{Code, Frame, Millis, client::Command};
+use agui_protocol::{Code, Frame, Millis, client::Command, decode};
 use agui_view::catalog::deferred;
 
 use super::{Change, Connection, tabs::Tabs, wire::Wire};
@@ -17,13 +17,13 @@ impl Connection {
     /// Takes the text of one frame.
     pub(super) fn receive(&self, json: &str) {
         tap::received(self.stream(), json);
-        match serde_json::from_str::<Frame>(json) {
-            Ok(frame) if self.must_hold(&frame) => {
+        match decode::parse(json) {
+            Some(frame) if self.must_hold(&frame) => {
                 self.0.client.borrow_mut().handle_bytes(js::now());
                 self.0.held.borrow_mut().push(frame);
             }
-            Ok(frame) => self.apply(frame),
-            Err(_) => {
+            Some(frame) => self.apply(frame),
+            None => {
                 self.0.client.borrow_mut().handle_bytes(js::now());
                 let message = "a frame cannot be read; reload the page";
                 self.tell(Change::Fault(&Code::Invalid.because(message)));

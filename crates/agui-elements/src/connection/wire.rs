@@ -131,7 +131,9 @@ fn for_each_data(unread: &mut Vec<u8>, bytes: &[u8], each: impl Fn(&str)) {
     for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
         unread.extend_from_slice(piece);
         if piece.ends_with(b"\n") {
-            unread.strip_prefix(b"data:").inspect(|data| each(&String::from_utf8_lossy(data)));
+            unread
+                .strip_prefix(b"data:")
+                .inspect(|data| each(str::from_utf8(data).unwrap_or_default()));
             unread.clear();
         }
     }

@@ -10,7 +10,7 @@ mod patch;
 pub mod selection;
 
 pub use morph::morph;
-pub use patch::{is_same, patch};
+pub use patch::patch;
 use wasm_bindgen::UnwrapThrowExt;
 use web_sys::{DocumentFragment, Element, Range, Text};
 

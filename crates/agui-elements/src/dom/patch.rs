@@ -1,8 +1,6 @@
 //! Applies the difference between two trees. It touches nothing that they agree on, so what the user
 //! has changed stays.
 
-use std::sync::Arc;
-
 use agui_view::markup::{Node, Parts as Markup};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Text};
@@ -23,7 +21,7 @@ pub struct Altered;
 /// Makes `dom`, which shows `old`, show `new`.
 pub fn patch(dom: &web_sys::Node, old: &Node, new: &Node) -> Result<(), Altered> {
     match (old, new) {
-        _ if is_same(old, new) => Ok(()),
+        _ if old.is(new) => Ok(()),
         (Node::Text(old), Node::Text(new)) if old == new => Ok(()),
         (Node::Text(old), Node::Text(new)) => {
             let text = dom.dyn_ref::<Text>().filter(|text| text.length() == utf16_length(old));
@@ -35,15 +33,6 @@ pub fn patch(dom: &web_sys::Node, old: &Node, new: &Node) -> Result<(), Altered>
             patch_element(element.ok_or(Altered)?, old, new)
         }
         _ => Err(Altered),
-    }
-}
-
-/// Whether two nodes are one allocation.
-pub fn is_same(old: &Node, new: &Node) -> bool {
-    match (old, new) {
-        (Node::Text(old), Node::Text(new)) => Arc::ptr_eq(old, new),
-        (Node::Element(old), Node::Element(new)) => Arc::ptr_eq(old, new),
-        _ => false,
     }
 }
 
@@ -84,16 +73,16 @@ fn patch_children(parent: &Element, old: &[Node], new: &[Node]) -> Result<(), Al
     if live.length() as usize != old.len() {
         return Err(Altered);
     }
-    let start = old.iter().zip(new).take_while(|(old, new)| is_same(old, new)).count();
+    let start = old.iter().zip(new).take_while(|(old, new)| old.is(new)).count();
     let (old, new) = (&old[start..], &new[start..]);
     let ends = old.iter().rev().zip(new.iter().rev());
-    let end = ends.take_while(|(old, new)| is_same(old, new)).count();
+    let end = ends.take_while(|(old, new)| old.is(new)).count();
     let (old, new) = (&old[..old.len() - end], &new[..new.len() - end]);
 
     let child = |at: usize| live.item((start + at) as u32);
     // Mostly children just change, which needs no search for their pairs.
     if old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_alike(old, new)) {
-        let mut changed = (0..old.len()).filter(|at| !is_same(&old[*at], &new[*at]));
+        let mut changed = (0..old.len()).filter(|at| !old[*at].is(&new[*at]));
         return changed.try_for_each(|at| patch(&child(at).ok_or(Altered)?, &old[at], &new[at]));
     }
     let doms: Vec<_> = (0..old.len()).map(child).collect::<Option<_>>().ok_or(Altered)?;

@@ -249,7 +249,7 @@ impl Shown {
     /// Gives whether anything has changed, or `None` if the DOM must be drawn afresh.
     fn update(&mut self, slot: &Slot) -> Option<bool> {
         let tree = self.view.render(slot);
-        if dom::is_same(&self.tree, &tree) {
+        if self.tree.is(&tree) {
             return Some(false);
         }
         let mut patched = None;

@@ -3,12 +3,12 @@
 //! All measuring happens in a `ResizeObserver`, which runs just after layout, so none is forced.
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     iter::successors,
     rc::{Rc, Weak},
 };
 
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 use web_sys::{Element, Node, ResizeObserver, ScrollBehavior, ScrollToOptions};
 
 use crate::{dom::selection, element, js};
@@ -31,6 +31,7 @@ pub struct Following {
 /// One for each container, whatever number of slots it holds.
 struct Follower {
     scroller: Element,
+    observer: OnceCell<ResizeObserver>,
     follows: Cell<bool>,
     /// The scroll offset, and the largest one possible, as they last were.
     last: Cell<(i32, i32)>,
@@ -45,9 +46,12 @@ impl Following {
         let weak = Rc::downgrade(&follower);
         let resized =
             js::callback(move |_: JsValue| weak.upgrade().iter().for_each(|it| it.resized()));
-        let observer = ResizeObserver::new(&resized).ok()?;
-        observer.observe(content);
-        observer.observe(&container);
+        let observe = |element| {
+            ResizeObserver::new(&resized).inspect(|it| it.observe(element)).unwrap_throw()
+        };
+        // The browser checks each observation in every frame, and a container may hold many slots.
+        follower.observer.get_or_init(|| observe(&container));
+        let observer = observe(content);
         Some(Self { follower, observer })
     }
 
@@ -63,14 +67,24 @@ impl Drop for Following {
     }
 }
 
+impl Drop for Follower {
+    fn drop(&mut self) {
+        self.observer.get().inspect(|observer| observer.disconnect());
+    }
+}
+
 impl Follower {
     fn of(scroller: Element) -> Rc<Self> {
         FOLLOWERS.with_borrow_mut(|all| {
             all.retain(|follower| follower.strong_count() > 0);
             let known = all.iter().filter_map(Weak::upgrade).find(|it| it.scroller == scroller);
             known.unwrap_or_else(|| {
-                let follower =
-                    Rc::new(Self { scroller, follows: true.into(), last: Cell::default() });
+                let follower = Rc::new(Self {
+                    scroller,
+                    observer: OnceCell::new(),
+                    follows: true.into(),
+                    last: Cell::default(),
+                });
                 all.push(Rc::downgrade(&follower));
                 follower
             })

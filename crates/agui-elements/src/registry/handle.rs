@@ -170,6 +170,6 @@ fn read_options(options: &JsValue) -> Result<Options, &'static str> {
         transport: transport.transpose()?,
         max_chunk_rate: rate.transpose()?,
         epoch: js::get(options, "epoch").as_f64().unwrap_or_default() as u32,
-        runs: runs.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default(),
+        runs: runs.and_then(|json| agui_protocol::decode::parse(&json)).unwrap_or_default(),
     })
 }

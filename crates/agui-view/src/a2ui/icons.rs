@@ -3,7 +3,7 @@
 use crate::catalog::lucide;
 
 /// The icon's shapes for a name. One that comes from data may be in snake case, or unknown.
-pub(super) fn named(name: &str) -> &'static str {
+pub(crate) fn named_icon(name: &str) -> &'static str {
     let name = name.replace(['_', '-'], "");
     let found = ICONS.iter().find(|(known, _)| known.eq_ignore_ascii_case(&name));
     found.map_or(lucide::LuCircle.data, |(_, shapes)| shapes)

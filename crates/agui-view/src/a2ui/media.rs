@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::{draw::Draw, icons};
+use super::draw::Draw;
 use crate::{
-    catalog::{icon, icon_frame, lucide},
+    catalog::{deferred, icon, icon_frame, lucide},
     markup::{Element, el},
     widget::Context,
 };
@@ -36,7 +36,10 @@ impl Draw<'_, '_> {
             }
             // Data often has an emoji where a name belongs.
             (Some(name), _) if !name.is_ascii() => holder.text(name),
-            (Some(name), _) => holder.child(icon_frame().trusted_html(icons::named(name))),
+            (Some(name), _) => {
+                let shapes = deferred::get().map_or("", |deferred| (deferred.icon)(name));
+                holder.child(icon_frame().trusted_html(shapes))
+            }
             _ => holder,
         }
     }

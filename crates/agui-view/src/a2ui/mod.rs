@@ -25,6 +25,7 @@ use agui_protocol::{
 };
 use serde_json::{Map, Value};
 
+pub(crate) use self::icons::named_icon;
 use self::{
     actions::Outbox,
     entered::Entered,

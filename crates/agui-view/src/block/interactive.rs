@@ -2,7 +2,7 @@
 
 use std::mem::{Discriminant, discriminant};
 
-use agui_protocol::{Block, Content};
+use agui_protocol::{Block, Content, Revision};
 use serde_json::Value;
 
 use super::Scope;
@@ -50,7 +50,7 @@ impl Interactive {
         self.kind == discriminant(&block.content)
     }
 
-    pub fn render(&mut self, block: &Block, revision: u64, scope: &Scope) -> Element {
+    pub fn render(&mut self, block: &Block, revision: Revision, scope: &Scope) -> Element {
         let focused = scope.host.focused(&block.id);
         let cx = context(block, revision, scope, &self.dom_id, focused.as_deref());
         let key = cx.draft_key();
@@ -83,7 +83,7 @@ impl Interactive {
         tree
     }
 
-    pub fn act(&mut self, block: &Block, revision: u64, scope: &Scope, act: Act<'_>) {
+    pub fn act(&mut self, block: &Block, revision: Revision, scope: &Scope, act: Act<'_>) {
         let focused = scope.host.focused(&block.id);
         let cx = context(block, revision, scope, &self.dom_id, focused.as_deref());
         let effects = act(&mut *self.widget, &cx).into_iter().map(|it| (block.id.clone(), it));
@@ -93,7 +93,7 @@ impl Interactive {
 
 fn context<'a>(
     block: &'a Block,
-    revision: u64,
+    revision: Revision,
     scope: &'a Scope,
     dom_id: &'a str,
     focused: Option<&'a str>,

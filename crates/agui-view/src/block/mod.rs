@@ -112,7 +112,7 @@ impl BlockView {
     pub fn act(&mut self, block: &Block, revision: Revision, scope: &Scope, act: Act<'_>) {
         self.update(block, revision, scope);
         if let Some(interactive) = &mut self.interactive {
-            interactive.act(block, revision.changed, scope, act);
+            interactive.act(block, revision, scope, act);
             self.node = render(block, revision, scope, &mut self.memory, &mut self.interactive);
         }
     }
@@ -145,7 +145,7 @@ fn render(
         *interactive = Interactive::new(block, scope).map(Box::new);
     }
     let content = match interactive {
-        Some(interactive) => interactive.render(block, revision.changed, scope),
+        Some(interactive) => interactive.render(block, revision, scope),
         None => memory.render(block, scope),
     };
     frame(block).child(content).into()

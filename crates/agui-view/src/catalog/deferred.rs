@@ -1,4 +1,4 @@
-//! The built-in components, which the elements fetch only for a page that has one.
+//! The built-in components and A2UI's icons, which the elements fetch only for a page that has one.
 //!
 //! All their code and data is reached through one static. The bundler moves what only that leads to,
 //! and the static itself, into a wasm module of its own, so it reads as `None` until that module is
@@ -10,15 +10,18 @@ use agui_protocol::{Block, Body, Content, Data, Frame, Op, a2ui::EXTENSION};
 use serde_json::Value;
 
 use super::{Kind, extra::KINDS};
-use crate::style;
+use crate::{a2ui, style};
 
 pub(crate) struct Deferred {
     pub kinds: &'static [Kind],
+    /// The shapes of the icon that A2UI has this name for.
+    pub icon: fn(&str) -> &'static str,
     pub style: &'static str,
 }
 
 /// The bundler knows it by its path.
-static GATE: Option<&Deferred> = Some(&Deferred { kinds: KINDS, style: style::COMPONENTS });
+static GATE: Option<&Deferred> =
+    Some(&Deferred { kinds: KINDS, icon: a2ui::named_icon, style: style::COMPONENTS });
 
 const NAMES: [&str; KINDS.len()] = {
     let (mut names, mut at) = ([""; KINDS.len()], 0);
@@ -50,7 +53,7 @@ pub fn is_in_frame(frame: &Frame) -> bool {
         Body::Reset(reset) => reset.blocks.iter().any(|block| is_in_block(block)),
         Body::Data(Data::Slot(edit)) => match &edit.op {
             Op::Revise { deltas, .. } => {
-                deltas.iter().filter_map(|delta| delta.defined()).any(is_extension)
+                deltas.iter().filter_map(|delta| delta.defined()).any(is_deferred)
             }
             op => op.block().is_some_and(is_in_block),
         },
@@ -62,7 +65,7 @@ pub fn is_in_frame(frame: &Frame) -> bool {
 pub fn is_in_block(block: &Block) -> bool {
     match &block.content {
         Content::Component(component) => has(&component.kind),
-        Content::Surface(surface) => surface.defined().any(is_extension),
+        Content::Surface(surface) => surface.defined().any(is_deferred),
         Content::Form(form) => is_in_schema(&form.schema),
         _ => false,
     }
@@ -79,6 +82,7 @@ pub fn is_in_schema(schema: &Value) -> bool {
     }
 }
 
-fn is_extension(component: &Value) -> bool {
-    component["component"] == EXTENSION && component["name"].as_str().is_some_and(has)
+fn is_deferred(component: &Value) -> bool {
+    let kind = &component["component"];
+    *kind == "Icon" || *kind == EXTENSION && component["name"].as_str().is_some_and(has)
 }

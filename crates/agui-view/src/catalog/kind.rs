@@ -58,6 +58,8 @@ impl Kind {
 pub trait Instance {
     /// Takes new props, and gives whether they could be read. If not, it should be dropped.
     fn receive(&mut self, props: &Value) -> bool;
+    /// Does the same for props whose lists are as before, and so are not read again.
+    fn amend(&mut self, props: &Value) -> bool;
     fn render(&mut self, cx: &Cx<'_>) -> Element;
     fn handle(&mut self, target: &str, gesture: Gesture<'_>, cx: &Cx<'_>) -> Vec<Effect>;
     fn fill(&mut self, fields: &[(&str, &str)]);
@@ -77,6 +79,13 @@ impl<C: Component> Instance for Mounted<C> {
     fn receive(&mut self, props: &Value) -> bool {
         let mut fits = true;
         self.props = C::Props::take(props, &mut fits);
+        self.state.receive(&self.props);
+        fits
+    }
+
+    fn amend(&mut self, props: &Value) -> bool {
+        let mut fits = true;
+        self.props.amend(props, &mut fits);
         self.state.receive(&self.props);
         fits
     }

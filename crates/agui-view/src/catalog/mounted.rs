@@ -1,6 +1,6 @@
 //! The widget for a block that holds one component.
 
-use agui_protocol::{Component, Content, Fault, a2ui::coerce::object};
+use agui_protocol::{Component, Content, Fault, Revision, a2ui::coerce::object};
 use serde_json::Value;
 
 use super::{Cx, Instance, built_in};
@@ -17,7 +17,7 @@ pub(crate) struct Mounted {
     /// The user's state, if the component is a built-in one.
     instance: Option<Box<dyn Instance>>,
     /// The revision of the block that the instance has its props from.
-    revision: Option<u64>,
+    revision: Option<Revision>,
     /// A draft that came while the component was loading.
     early_draft: Option<Value>,
 }
@@ -88,9 +88,12 @@ impl Mounted {
         if *loading {
             return Some((kind.skeleton)(props));
         }
-        if self.revision.replace(cx.revision) != Some(cx.revision)
-            && !self.instance.as_mut().is_some_and(|instance| instance.receive(props))
-        {
+        let last = self.revision.replace(cx.revision);
+        let update = |instance: &mut Box<dyn Instance>| match last {
+            Some(last) if last.written == cx.revision.written => instance.amend(props),
+            _ => instance.receive(props),
+        };
+        if last != Some(cx.revision) && !self.instance.as_mut().is_some_and(update) {
             self.instance = (kind.mount)(props);
         }
         let instance = self.instance.as_mut()?;

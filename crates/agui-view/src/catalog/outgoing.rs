@@ -45,6 +45,10 @@ impl Instance for Outgoing {
         self.component.receive(props)
     }
 
+    fn amend(&mut self, props: &Value) -> bool {
+        self.component.amend(props)
+    }
+
     fn render(&mut self, cx: &Cx<'_>) -> Element {
         let what = cx.language().pick("Not sent: ", "发送失败：");
         let tree = self.component.render(cx);

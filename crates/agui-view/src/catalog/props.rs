@@ -11,6 +11,11 @@ pub trait Prop: Default {
     /// early exit, a reader needs no code to take apart what it has built.
     fn take(value: &Value, fits: &mut bool) -> Self;
 
+    /// Reads a value again, whose lists have not changed. A struct keeps those, however long.
+    fn amend(&mut self, value: &Value, fits: &mut bool) {
+        *self = Self::take(value, fits);
+    }
+
     /// Reads a value, if it has the right type. A missing field is left at its default, because
     /// A2UI binds props to data that may still be on its way. The schema is what requires one.
     fn read(value: &Value) -> Option<Self> {
@@ -55,6 +60,10 @@ macro_rules! props {
                 *fits &= value.is_object();
                 Self { $($field: $crate::catalog::props::field(value, stringify!($field), fits)),* }
             }
+
+            fn amend(&mut self, value: &serde_json::Value, fits: &mut bool) {
+                $($crate::catalog::props::amend(&mut self.$field, value, stringify!($field), fits);)*
+            }
         }
     };
 }
@@ -98,6 +107,14 @@ pub(super) use {keywords, props};
 #[inline(never)]
 pub(super) fn field<T: Prop>(object: &Value, name: &str, fits: &mut bool) -> T {
     find(object, name).map_or_else(T::default, |value| T::take(value, fits))
+}
+
+/// Reads that field again, unless it is a list.
+#[inline(never)]
+pub(super) fn amend<T: Prop>(kept: &mut T, object: &Value, name: &str, fits: &mut bool) {
+    if !find(object, name).is_some_and(Value::is_array) {
+        *kept = field(object, name, fits);
+    }
 }
 
 /// Which of the words a value is.

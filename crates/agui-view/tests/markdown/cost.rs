@@ -66,6 +66,7 @@ fn a_pipe_or_an_open_bracket_does_not_keep_a_long_paragraph_whole() {
     let words = "Some more words. ";
     let usual = work_per_token("", words, 20_000);
     assert!(work_per_token("", "Either a | b. ", 20_000) <= 2 * usual);
+    assert!(work_per_token("", "It is in [0, 1) too. ", 20_000) <= 2 * usual);
     assert!(work_per_token("From [0, 1) on. ", words, 2_000) <= 2 * usual);
 }
 

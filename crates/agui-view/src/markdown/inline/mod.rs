@@ -18,8 +18,6 @@ use super::unicode::is_word;
 /// A run ends at the first sentence end after this many bytes. Failing that, it ends between words
 /// after twice as many, and anywhere after four times as many.
 const RUN: usize = 512;
-/// A bracket that is still open after this many bytes no longer keeps a run from ending.
-const LONGEST_LINK_TEXT: usize = 2 * RUN;
 
 /// The first place where a long run of text can end, so that the two parts mean the same apart as
 /// together. It depends on no more than one character after it, so text that has shown never moves.
@@ -36,12 +34,15 @@ pub fn cut(text: &str, mut begins_line: bool) -> Option<usize> {
         let (previous, next) = (read.chars().next_back()?, parser.rest().chars().next()?);
         has_pipe = (has_pipe || previous == '|' && begins_line) && next != '\n';
         begins_line |= previous == '\n';
-        parser.abandon_brackets_older_than(LONGEST_LINK_TEXT);
-        if read.len() < RUN || has_pipe || previous.is_whitespace() || parser.is_pending() {
+        if read.len() < RUN || has_pipe || previous.is_whitespace() {
             continue;
         }
         let ends_word = next == ' ' || (cjk::is_cjk(previous) && is_word(next));
         let ends_sentence = next == '\n' || (ends_word && ".!?。！？".contains(previous));
+        parser.abandon_unlikely_brackets(ends_sentence);
+        if parser.is_pending() {
+            continue;
+        }
         let is_neutral = ![previous, next].iter().any(|c| "*_~]$".contains(*c));
         if (ends_sentence && !"*_~".contains(previous))
             || (ends_word && read.len() >= 2 * RUN)

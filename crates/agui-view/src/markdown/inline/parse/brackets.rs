@@ -6,6 +6,10 @@ use crate::markdown::inline::{
     target::{self, Missing, Target},
 };
 
+const LONGEST_LINK_TEXT: usize = 1024;
+/// So many open brackets are intervals or code, and no links.
+const CROWD: usize = 6;
+
 /// A `[` or `![` that has not been closed.
 pub struct Bracket {
     token: usize,
@@ -90,9 +94,12 @@ impl Parser<'_> {
         self.token(Kind::End, len);
     }
 
-    /// Gives up on the open brackets, if even the last began more than `bytes` ago.
-    pub fn abandon_brackets_older_than(&mut self, bytes: usize) {
-        if self.brackets.last().is_some_and(|it| self.at - self.tokens[it.token].end > bytes) {
+    /// Gives up on the open brackets, so that a long run can end, if the last began too long ago or
+    /// a sentence ends with a crowd of them open.
+    pub fn abandon_unlikely_brackets(&mut self, ends_sentence: bool) {
+        let is_old = |last: &Bracket| self.at - self.tokens[last.token].end > LONGEST_LINK_TEXT;
+        if self.brackets.last().is_some_and(is_old) || ends_sentence && self.brackets.len() >= CROWD
+        {
             self.abandon_brackets();
         }
     }
