@@ -24,6 +24,7 @@ Usage: cargo xtask COMMAND
   build [--dev] [agui|server]  Build the programs and the site, for release unless --dev
   build [--dev] package        Build the npm package in packages/elements
   bench [NAME] [ARGS]          Measure a release build beside its peers
+  weigh                        Check the size of a release of the elements against its budget
   simulate [N]                 Run the protocol through N random schedules (100000)";
 
 fn main() -> ExitCode {
@@ -42,6 +43,7 @@ fn run(args: &[&str]) -> Result<()> {
         ["lint"] => check::lint(&product()?),
         ["build", rest @ ..] => build::build(&product()?, rest),
         ["bench", rest @ ..] => measure::bench(&product()?, rest),
+        ["weigh"] => measure::weigh(&workspace()?),
         ["simulate"] => measure::simulate(&workspace()?, "100000"),
         ["simulate", schedules] => measure::simulate(&workspace()?, schedules),
         [] | ["help" | "--help" | "-h"] => {

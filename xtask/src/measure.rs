@@ -1,4 +1,6 @@
-//! `cargo xtask bench` and `cargo xtask simulate`.
+//! `cargo xtask bench`, `cargo xtask weigh` and `cargo xtask simulate`.
+
+use std::fs;
 
 use agui_bundle::{Profile, Run, Workspace};
 use agui_xtask::Product;
@@ -6,17 +8,55 @@ use anyhow::{Result, ensure};
 
 use crate::{build, setup, step};
 
+/// In bytes after brotli: half of what the peers need for streams, Markdown, A2UI and forms.
+const RUNTIME_BUDGET: u64 = 190_000;
+const COMPONENTS_BUDGET: u64 = 36_000;
+
 pub fn bench(product: &Product, args: &[&str]) -> Result<()> {
     let workspace = &product.workspace;
     let chromium = setup::chromium()?;
     let tools = setup::node_22()?;
     setup::packages(&tools, &workspace.root.join("bench"))?;
     build::programs(product, Profile::Release, &["agui", "bench-server"])?;
+    // Only this scenario needs the product, whose release takes minutes to build.
+    if args.contains(&"hosts") || args.iter().all(|arg| arg.starts_with('-')) {
+        product.build(Profile::Release)?;
+    }
 
     step("Running the benchmarks");
     let mut node = tools.command("node")?;
     node.current_dir(&workspace.root).arg("bench/run.mjs").args(args);
     node.env("CHROMIUM", chromium).envs(build::locations(product, Profile::Release)?).run()
+}
+
+/// Fails if a release of the elements has outgrown its budget.
+pub fn weigh(workspace: &Workspace) -> Result<()> {
+    setup::root_packages(workspace)?;
+    step("Weighing a release of the elements");
+    let folder = workspace.target.join("weighed");
+    workspace.build_elements(Profile::Release, &folder)?;
+    let (mut runtime, mut components) = (0, 0);
+    for file in fs::read_dir(folder)? {
+        let file = file?;
+        match file.file_name().to_string_lossy().strip_suffix(".br") {
+            // A page loads `runtime.js` only in the place of `elements.js`, which is larger.
+            None | Some("runtime.js") => {}
+            Some(name) if name.ends_with(".components.wasm") => {
+                components += file.metadata()?.len()
+            }
+            Some(_) => runtime += file.metadata()?.len(),
+        }
+    }
+    for (part, bytes, budget) in
+        [("runtime", runtime, RUNTIME_BUDGET), ("components", components, COMPONENTS_BUDGET)]
+    {
+        println!("{part}: {bytes} of {budget} bytes");
+        ensure!(
+            bytes <= budget,
+            "over the budget for the {part}; see \"Size\" in docs/performance.md"
+        );
+    }
+    Ok(())
 }
 
 pub fn simulate(workspace: &Workspace, schedules: &str) -> Result<()> {

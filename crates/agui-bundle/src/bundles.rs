@@ -20,9 +20,10 @@ const RUNTIME: &str = "crates/agui-elements/js/loader/runtime.js";
 const INSPECTOR: &str = "crates/agui-inspector/js/entry.js";
 /// Chosen by the size after brotli. Code that is inlined only because it has one caller, or merged
 /// with its like or a repeat, takes fewer bytes but compresses worse.
-const WASM_OPT: &str = "--flatten --rereloop -Oz -Oz --one-caller-inline-max-function-size 15 \
-    --skip-pass=merge-similar-functions --skip-pass=local-cse --low-memory-unused \
-    --zero-filled-memory --strip-debug --strip-producers";
+const WASM_OPT: &str = "-Oz --flatten --rereloop -Oz --gufa -Oz -Oz \
+    --one-caller-inline-max-function-size 15 --skip-pass=merge-similar-functions \
+    --skip-pass=local-cse --skip-pass=simplify-locals \
+    --low-memory-unused --zero-filled-memory --strip-debug --strip-producers";
 
 impl Workspace {
     /// Fills `out` with `elements.js`, `runtime.js` and the hashed files that they load, and returns
@@ -133,9 +134,9 @@ impl Workspace {
         };
         let split = krate.is_split().then_some("split");
         Command::new(bundler).arg("bind").args([wasm, out]).args(options).args(split).run()?;
-        if self.shrinks(profile) {
-            for wasm in files_in(out)?.iter().filter(|it| it.extension() == Some("wasm".as_ref())) {
-                let mut wasm_opt = self.npm_tool("wasm-opt").context("wasm-opt is missing")?;
+        let is_wasm = |file: &&PathBuf| file.extension() == Some("wasm".as_ref());
+        for wasm in files_in(out)?.iter().filter(is_wasm).filter(|_| profile == Profile::Release) {
+            if let Some(mut wasm_opt) = self.npm_tool("wasm-opt") {
                 wasm_opt
                     .args(WASM_OPT.split_whitespace())
                     .arg(wasm)
@@ -143,6 +144,9 @@ impl Workspace {
                     .arg(wasm)
                     .run()?;
             }
+            Command::new(bundler).arg("arrange").arg(wasm).run()?;
+        }
+        if self.shrinks(profile) {
             self.minify(&out.join("module.js"), &["--bundle", "--format=esm"])?;
         }
         Module::read(out)

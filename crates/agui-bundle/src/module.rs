@@ -12,6 +12,8 @@ use walkdir::WalkDir;
 /// The part that the bundler splits off the elements.
 pub const COMPONENTS: &str = "components.wasm";
 
+const QUOTES: [char; 2] = ['"', '\''];
+
 #[derive(Hash)]
 pub struct Module {
     wasm: Vec<u8>,
@@ -29,7 +31,9 @@ impl Module {
         for entry in WalkDir::new(folder).min_depth(2).sort_by_file_name() {
             let path = entry?.into_path();
             let import = format!("./{}", path.strip_prefix(folder)?.display()).replace('\\', "/");
-            if path.is_file() && glue.contains(&import) {
+            // Bundled glue holds its snippets, and has their paths only as the keys of imports.
+            let is_imported = QUOTES.iter().any(|quote| glue.contains(&from(*quote, &import)));
+            if path.is_file() && is_imported {
                 snippets.push((import, fs::read_to_string(path)?));
             }
         }
@@ -50,10 +54,10 @@ impl Module {
     pub fn write(mut self, folder: &Path, stem: &str) -> Result<()> {
         for (number, (import, source)) in self.snippets.iter().enumerate() {
             let name = format!("{stem}.{number}.js");
-            for quote in ['"', '\''] {
+            for quote in QUOTES {
                 // The wasm's own imports have the same path as their key, which must stay.
-                let from = |path: &str| format!("from {quote}{path}{quote}");
-                self.glue = self.glue.replace(&from(import), &from(&format!("./{name}")));
+                self.glue =
+                    self.glue.replace(&from(quote, import), &from(quote, &format!("./{name}")));
             }
             fs::write(folder.join(name), source)?;
         }
@@ -63,6 +67,10 @@ impl Module {
         fs::write(folder.join(format!("{stem}.js")), self.glue)?;
         Ok(fs::write(folder.join(format!("{stem}.wasm")), self.wasm)?)
     }
+}
+
+fn from(quote: char, path: &str) -> String {
+    format!("from {quote}{path}{quote}")
 }
 
 #[cfg(test)]

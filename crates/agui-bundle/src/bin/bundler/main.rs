@@ -10,19 +10,20 @@ use std::{env, fs, io::Read, path::Path};
 
 use anyhow::{Result, bail};
 use flate2::{Compression, read::GzEncoder};
-use walrus::ModuleConfig;
+use walrus::Module;
 use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<()> {
     let args: Vec<String> = env::args().skip(1).collect();
     match args.as_slice() {
         [step, wasm, out, options @ ..] if step == "bind" => bind(wasm, out.as_ref(), options),
+        [step, wasm] if step == "arrange" => order::arrange(wasm),
         [step, files @ ..] if step == "compress" => {
             files.iter().try_for_each(|file| compress(file))
         }
         _ => {
             bail!(
-                "usage: bundler bind WASM FOLDER [release] [silent] [split], or bundler compress FILE..."
+                "usage: bundler bind WASM FOLDER [release] [silent] [split] | arrange WASM | compress FILE..."
             )
         }
     }
@@ -44,19 +45,11 @@ fn bind(wasm: &str, out: &Path, options: &[String]) -> Result<()> {
     }
 
     let (core_file, glue_file) = (out.join("module_bg.wasm"), out.join("module.js"));
-    let mut config = ModuleConfig::new();
-    config.generate_name_section(!release).generate_producers_section(false);
     let bound = fs::read(&core_file)?;
-    if release {
-        let places = order::places(&bound)?;
-        config.function_order(move |_, functions| {
-            functions.sort_by_key(|function| places.get(function.id().index()));
-        });
-    }
-    let mut core = config.parse(&bound)?;
+    let mut core = Module::from_buffer(&bound)?;
     if splits {
         let owners = links::owners(&fs::read(wasm)?, &|name| silent && panics::reports(name))?;
-        let mut components = config.parse(&bound)?;
+        let mut components = Module::from_buffer(&bound)?;
         split::split(&mut core, &mut components, &owners)?;
         components.emit_wasm_file(out.join("components.wasm"))?;
     }

@@ -1,19 +1,31 @@
 //! Orders functions so that like ones are neighbours, which a compressor makes use of.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, fs};
 
 use anyhow::Result;
+use walrus::ModuleConfig;
 use wasmparser::{Parser, Payload, TypeRef};
 
 /// Functions are compared by their runs of this many bytes.
-const RUN: usize = 6;
+const RUN: usize = 3;
 /// A run that more functions have says nothing about any.
-const COMMON: usize = 400;
+const COMMON: usize = 1_000;
 /// How much less a function draws others with each one that is placed after it.
-const FADING: f32 = 0.7;
+const FADING: f32 = 0.8;
+
+/// Rewrites a file in that order. A release has no use for its names.
+pub fn arrange(file: &str) -> Result<()> {
+    let wasm = fs::read(file)?;
+    let (places, mut config) = (places(&wasm)?, ModuleConfig::new());
+    config.generate_name_section(false).generate_producers_section(false);
+    config.function_order(move |_, functions| {
+        functions.sort_by_key(|function| places[function.id().index()]);
+    });
+    config.parse(&wasm)?.emit_wasm_file(file)
+}
 
 /// For each function's index, its place in the new order.
-pub fn places(wasm: &[u8]) -> Result<Vec<usize>> {
+fn places(wasm: &[u8]) -> Result<Vec<usize>> {
     let mut runs: Vec<Vec<&[u8]>> = Vec::new();
     for payload in Parser::new(0).parse_all(wasm) {
         match payload? {
@@ -37,9 +49,11 @@ pub fn places(wasm: &[u8]) -> Result<Vec<usize>> {
     }
 
     let (mut places, mut pull) = (vec![0; runs.len()], vec![0.0_f32; runs.len()]);
+    // A long function has more in common with any other.
+    let weights: Vec<_> = runs.iter().map(|own| (own.len() as f32 + 8.0).powf(0.8)).collect();
     let mut left: Vec<_> = (0..runs.len()).collect();
     for place in 0..runs.len() {
-        let share = |at: &usize| pull[left[*at]] / (runs[left[*at]].len() as f32 + 8.0).sqrt();
+        let share = |at: &usize| pull[left[*at]] / weights[left[*at]];
         let best = (0..left.len()).max_by(|one, other| share(one).total_cmp(&share(other)));
         let function = left.swap_remove(best.unwrap_or_default());
         places[function] = place;
