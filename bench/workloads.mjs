@@ -95,7 +95,10 @@ export function frameBatches(bytes, rate) {
 // A2UI v0.9. A row is five components: Row[Text, Text, Button[Text]].
 export const COMPONENTS_PER_ROW = 5;
 const CATALOG = "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json";
-const message = (kind, body) => ({ version: "v0.9", [kind]: { surfaceId: "bench", ...body } });
+export const surfaceMessage = (kind, body) => ({
+  version: "v0.9",
+  [kind]: { surfaceId: "bench", ...body },
+});
 const item = (i) => ({
   id: i,
   name: `Item ${i} ${WORDS[i % WORDS.length]}`,
@@ -104,8 +107,8 @@ const item = (i) => ({
 
 export function listSurface(rows) {
   return [
-    message("createSurface", { catalogId: CATALOG }),
-    message("updateComponents", {
+    surfaceMessage("createSurface", { catalogId: CATALOG }),
+    surfaceMessage("updateComponents", {
       components: [
         { id: "root", component: "List", children: { componentId: "row", path: "/items" } },
         { id: "row", component: "Row", children: ["name", "status", "open"] },
@@ -120,7 +123,7 @@ export function listSurface(rows) {
         { id: "label", component: "Text", text: "Open" },
       ],
     }),
-    message("updateDataModel", {
+    surfaceMessage("updateDataModel", {
       path: "/",
       value: { items: Array.from({ length: rows }, (_, i) => item(i)) },
     }),
@@ -129,10 +132,10 @@ export function listSurface(rows) {
 
 /** The nth single-value update. It cycles over the first ten rows, which are on screen. */
 export const valueUpdate = (n) =>
-  message("updateDataModel", { path: `/items/${n % 10}/status`, value: `${n} reserved` });
+  surfaceMessage("updateDataModel", { path: `/items/${n % 10}/status`, value: `${n} reserved` });
 
 export const rowAppend = (index) =>
-  message("updateDataModel", { path: `/items/${index}`, value: item(index) });
+  surfaceMessage("updateDataModel", { path: `/items/${index}`, value: item(index) });
 
 /** What a list of `rows` shows after that many value updates. */
 export function listText(rows, updates) {

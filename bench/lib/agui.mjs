@@ -19,11 +19,13 @@ export async function withProgram(program, use) {
   }
 }
 
-/** Gives `use` a new stream in a new gateway, which pages on `origin` may watch. */
+/** Gives `use` a new gateway, which pages on `origin` may watch. */
+export const withGateway = (origin, use) =>
+  withProgram(new Gateway(["--allow-origin", origin]), use);
+
+/** Gives `use` a new stream in such a gateway. */
 export const withStream = (origin, use) =>
-  withProgram(new Gateway(["--allow-origin", origin]), async (gateway) =>
-    use(await gateway.createStream()),
-  );
+  withGateway(origin, async (gateway) => use(await gateway.createStream()));
 
 /**
  * Opens a page of `drivenPage`, and gives `use` what `withPage` does. For the peer `agui` it adds a

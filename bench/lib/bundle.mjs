@@ -34,6 +34,14 @@ export async function bundle(contents) {
     target: "es2022",
     legalComments: "none",
     plugins: [litWebCore],
+    // agui's adapters, which stand outside this folder, must get the frameworks that are in it.
+    absWorkingDir: here("."),
+    alias: {
+      "@agui/elements": "./pages/loaded.js",
+      react: "react",
+      "react-dom": "react-dom",
+      vue: "vue",
+    },
     define: { "process.env.NODE_ENV": '"production"' },
     logLevel: "error",
   });

@@ -46,13 +46,23 @@ export function against(rows, { work, unit, figure, more = false, goals = {} }) 
   return (peers.length ? peers : [undefined]).map(line);
 }
 
+/** A figure with about three digits, or nothing if there is none. */
+export function number(value, after = "") {
+  const maximumFractionDigits = value >= 100 ? 0 : value >= 10 ? 1 : 2;
+  return Number.isFinite(value)
+    ? value.toLocaleString("en", { maximumFractionDigits }) + after
+    : "";
+}
+
+/** A heading that ends in a colon is that of a column of figures. */
+export function markdownTable(head, rows) {
+  const rule = head.map((name) => (name.endsWith(":") ? "--:" : "---"));
+  const names = head.map((name) => name.replace(/:$/, ""));
+  return [names, rule, ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
+}
+
 /** Lines of `{ work, unit, ours, peer?, theirs?, floor?, ratio?, goal?, met? }` as Markdown. */
 export function table(lines) {
-  const digits = (value) => (value >= 100 ? 0 : value >= 10 ? 1 : 2);
-  const number = (value, after = "") =>
-    Number.isFinite(value)
-      ? value.toLocaleString("en", { maximumFractionDigits: digits(value) }) + after
-      : "";
   const cells = ({ work, unit, ours, peer, theirs, floor, ratio, goal, met }) => [
     `${work} (${unit})`,
     number(ours),
@@ -62,7 +72,6 @@ export function table(lines) {
     number(ratio, "×"),
     goal && ours !== undefined ? `${goal}: ${met ? "met" : "**missed**"}` : "",
   ];
-  const head = ["Work", "agui", "Peer", "Its figure", "Floor", "Times better", "Goal"];
-  const rule = ["---", "--:", "---", "--:", "--:", "--:", "---"];
-  return [head, rule, ...lines.map(cells)].map((row) => `| ${row.join(" | ")} |`).join("\n");
+  const head = ["Work", "agui:", "Peer", "Its figure:", "Floor:", "Times better:", "Goal"];
+  return markdownTable(head, lines.map(cells));
 }

@@ -2,6 +2,7 @@
 // sent just after the page was served.
 
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { data, withStream } from "../lib/agui.mjs";
 import { withPage } from "../lib/browser.mjs";
 import { brotli, bundle } from "../lib/bundle.mjs";
@@ -11,6 +12,7 @@ import { SLOT, listSurface, valueUpdate } from "../workloads.mjs";
 
 const [SURFACE, UPDATE] = [listSurface(4), valueUpdate(0)];
 const [LIT, LIVE_LIT] = ["@a2ui/lit", "@a2ui/lit + @ag-ui/client"];
+const SETTLE_MS = 1_500;
 const NETWORK = {
   offline: false,
   latency: 150,
@@ -18,8 +20,10 @@ const NETWORK = {
   uploadThroughput: 750e3 / 8,
 };
 
-export function run({ browser, reps, peers = ["agui", LIT, LIVE_LIT, "floor"] }) {
+export async function run({ browser, reps, peers = ["agui", LIT, LIVE_LIT, "floor"] }) {
   const cases = peers.map((peer) => ({ peer }));
+  // The browser's first page pays for finding the system's fonts, whichever peer's it is.
+  await withPage(browser, ({ page }) => page.setContent(staticPage()["/"]));
   return measure(cases, reps, ({ peer }) => {
     const files = {};
     const serve = (texts) => Object.entries(texts).forEach(([at, it]) => (files[at] = brotli(it)));
@@ -53,6 +57,8 @@ export function compare(rows) {
 }
 
 async function time({ page, cdp }, origin, isLive) {
+  // A new window loads pages of the browser's own, which would compete for the cores.
+  await sleep(SETTLE_MS);
   await cdp.send("Network.enable");
   await cdp.send("Network.emulateNetworkConditions", NETWORK);
   await cdp.send("Emulation.setCPUThrottlingRate", { rate: 4 });

@@ -1,8 +1,12 @@
 // The bytes of script, WebAssembly and styles that a page downloads.
 
-import { withStream } from "../lib/agui.mjs";
+import { append, data, edit, withGateway } from "../lib/agui.mjs";
+import { withPage } from "../lib/browser.mjs";
 import { brotli, bundle, streamdownCss } from "../lib/bundle.mjs";
+import { shows } from "../lib/live.mjs";
 import { against, measure } from "../lib/report.mjs";
+import { html, withSite } from "../lib/site.mjs";
+import { SLOT, form, listSurface, markdown } from "../workloads.mjs";
 
 const page = (name) =>
   `export { mount as ${name.replaceAll("-", "_")} } from "./pages/${name}.js";`;
@@ -20,36 +24,68 @@ const ENTRIES = {
   marked: page("md-marked"),
 };
 
-export function run({ peers = ["agui", UNION] }) {
+export function run({ browser, peers = ["agui", UNION] }) {
   const cases = peers.map((peer) => ({ peer }));
   return measure(cases, 1, async ({ peer }) => {
-    const files = await (peer === "agui" ? runtime() : bundled(peer));
-    const total = (pack) => files.reduce((sum, file) => sum + pack(file).length, 0);
-    return { bytes: total(Buffer.from), brotliBytes: total(brotli) };
+    const [files, later = []] = peer === "agui" ? await runtime(browser) : [await bundled(peer)];
+    const total = (files, pack) => files.reduce((sum, file) => sum + pack(file).length, 0);
+    return {
+      bytes: total(files, Buffer.from),
+      brotliBytes: total(files, brotli),
+      laterBrotliBytes: total(later, brotli),
+    };
   });
 }
 
-export const compare = (rows) =>
-  against(rows, {
-    work: "All code for streams, Markdown, A2UI and forms",
-    unit: "KB, brotli",
-    figure: (row) => row.brotliBytes / 1000,
-    goals: { [UNION]: 2 },
-  });
+export function compare(rows) {
+  const unit = "KB, brotli";
+  const later = rows.find((row) => row.peer === "agui")?.laterBrotliBytes / 1000;
+  return [
+    ...against(rows, {
+      work: "All code for streams, Markdown, A2UI and forms",
+      unit,
+      figure: (row) => row.brotliBytes / 1000,
+      goals: { [UNION]: 2 },
+    }),
+    { work: "More, for a page with a chart, a table or another component", unit, ours: later },
+  ];
+}
 
 async function bundled(peer) {
   const { js, css } = await bundle(ENTRIES[peer]);
   return [js, css, peer.startsWith("streamdown") && streamdownCss()].filter(Boolean);
 }
 
-/** `elements.js`, and every file that it or another names. The styles are in the WebAssembly. */
-const runtime = () =>
-  withStream("http://127.0.0.1", async ({ gateway }) => {
-    const [names, files] = [new Set(["elements.js"]), []];
-    for (const name of names) {
-      const file = Buffer.from(await (await gateway.request(`/${name}`)).arrayBuffer());
-      files.push(file);
-      for (const [other] of String(file).matchAll(/elements-[\w.]+\.(js|wasm)/g)) names.add(other);
-    }
-    return files;
-  });
+/** What a page fetches to show Markdown, a surface and a form, and what it then adds for a chart. */
+function runtime(browser) {
+  const files = {};
+  const visit = async ({ page }, origin, gateway) => {
+    const [stream, fetched] = [await gateway.createStream(), []];
+    page.on("response", (it) => /\.(js|wasm|css)$/.test(it.url()) && fetched.push(it.body()));
+    const take = () => Promise.all(fetched.splice(0));
+    await stream.push(
+      append(SLOT, markdown(5_000)),
+      ...listSurface(4).map((message) => data({ kind: "a2ui", slot: SLOT, message })),
+      edit(SLOT, "append", form(5).schema, { format: "application/json+schema" }),
+    );
+    // Connected before the runtime is there, the page would also fetch the styles for a preview.
+    files["/"] = html(
+      "",
+      `<agui-slot name="${SLOT}"></agui-slot>
+<script src="${gateway.url}/elements.js"></script>
+<script>agui.ready.then(() => agui.connect(${JSON.stringify(stream.options)}))</script>`,
+    );
+    await page.goto(origin);
+    await shows(page, "Field 4");
+    const first = await take();
+
+    const mount = { kind: "agui", action: "mount", componentId: "c", componentType: "line-chart" };
+    const props = { title: "Orders by day", data: [{ day: 1, orders: 2 }] };
+    await stream.push(data({ ...mount, props, options: { slot: SLOT } }));
+    await shows(page, props.title);
+    return [first, await take()];
+  };
+  return withSite(files, (origin) =>
+    withGateway(origin, (gateway) => withPage(browser, (tab) => visit(tab, origin, gateway))),
+  );
+}
