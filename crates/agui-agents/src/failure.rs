@@ -2,9 +2,10 @@
 
 use std::{error::Error, fmt::Display, iter::successors, time::Duration};
 
+use agui_gateway::Confidential;
 use agui_protocol::Fault;
 
-use crate::sse::MOST_BYTES;
+use crate::{MOST_REPAIRS, sse::MOST_BYTES};
 
 /// Why an adapter could not be set up. Its message names the fix.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -24,6 +25,12 @@ pub(crate) enum Failure {
     Cut,
     #[error("it sent something malformed: {0}")]
     Malformed(String),
+    #[error("it sent a value of the wrong type: {0}")]
+    Mistyped(String),
+    #[error("{MOST_REPAIRS} repairs did not mend its call: {0}")]
+    Unmended(String),
+    #[error("its answer ended early, for the reason `{0}`")]
+    Early(String),
     #[error("it reported: {0}")]
     Reported(String),
     #[error("the gateway refused its output: {0}")]
@@ -31,6 +38,23 @@ pub(crate) enum Failure {
 }
 
 impl Failure {
+    /// What may be logged at any level. The whole text may echo the prompt.
+    pub fn cause(&self) -> String {
+        match self {
+            Self::Status { status, .. } => format!("it answered {status}"),
+            Self::Mistyped(_) => "it sent a value of the wrong type".into(),
+            Self::Unmended(_) => format!("{MOST_REPAIRS} repairs did not mend its call"),
+            Self::Reported(_) => "it reported an error".into(),
+            Self::Refused(fault) => format!("its output was {}", Confidential::from(fault).cause()),
+            Self::Connection(_)
+            | Self::Slow(_)
+            | Self::Cut
+            | Self::Malformed(_)
+            | Self::Early(_) => self.to_string(),
+        }
+    }
+
+    /// `cause` must not quote the agent.
     pub fn malformed(cause: impl Display) -> Self {
         Self::Malformed(cause.to_string())
     }
@@ -51,6 +75,8 @@ impl From<reqwest::Error> for Failure {
 
 impl From<serde_json::Error> for Failure {
     fn from(error: serde_json::Error) -> Self {
-        Self::malformed(error)
+        let text = error.to_string();
+        let quotes = error.is_data() && !text.starts_with("missing field");
+        if quotes { Self::Mistyped(text) } else { Self::Malformed(text) }
     }
 }

@@ -34,5 +34,7 @@ struct Manual;
 
 /// How often in one turn a model may correct a call that was refused.
 const MOST_REPAIRS: usize = 2;
+/// The most faults that an agent is told of at once.
+const MOST_FAULTS: usize = 10;
 /// The result of a call that a Stop or a crash left without one.
 const INTERRUPTED: &str = "The call was interrupted, and has no result.";

@@ -7,8 +7,10 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
-use agui_gateway::{AgentError, Prompt, Ui, UserEvent};
-use agui_protocol::{Code, Content, Fault, Id, RunStatus, SlotName, push::Payload};
+use agui_gateway::{AgentError, Confidential, Prompt, Ui, UserEvent};
+use agui_protocol::{
+    Code, Content, Fault, Id, RunStatus, SlotName, a2ui::rejection, push::Payload,
+};
 use reqwest::Response;
 use serde_json::{Value, json};
 use tokio::{
@@ -17,6 +19,7 @@ use tokio::{
 };
 
 use crate::{
+    MOST_FAULTS,
     conversation::{Asked, Conversation, Mount, Step},
     failure::Failure,
     sse::Decoder,
@@ -29,6 +32,8 @@ const FORMAT: &str = "format";
 pub(crate) const THREAD: &str = "thread";
 /// What started the latest turn, by which a retry is known.
 const CAUSE: &str = "cause";
+/// The A2UI `error` messages that go to the agent with the next turn.
+const REJECTIONS: &str = "rejections";
 /// How long a finished stream is read on, since a server that loses its client may not save.
 const LINGER: Duration = Duration::from_secs(2);
 
@@ -194,6 +199,17 @@ impl Session {
         Ok(faults)
     }
 
+    /// Keeps what is wrong with this turn's A2UI for the next, in a protocol that has no way to
+    /// reply. A turn of its own might run the agent's tools again, or pass for the user's answer.
+    pub fn keep_rejections(&mut self) -> Result<(), Fault> {
+        self.flush()?;
+        let mut all = std::mem::take(&mut self.rejections);
+        all.extend(self.ui.check_surfaces().err().map(|fault| rejection(&Value::Null, &fault)));
+        all.truncate(MOST_FAULTS);
+        self.set_note(REJECTIONS, json!((!all.is_empty()).then_some(all)));
+        self.flush()
+    }
+
     /// Ends the turn. One that a Stop has cut short has not failed.
     pub fn close(
         mut self,
@@ -202,7 +218,7 @@ impl Session {
     ) -> Result<(), AgentError> {
         match outcome.and_then(|()| Ok(self.flush()?)) {
             Err(Failure::Refused(Fault { code: Code::RunEnded, .. })) => Ok(()),
-            outcome => outcome.map_err(|failure| upstream.report(&failure)),
+            outcome => outcome.map_err(|failure| upstream.report(&failure).into()),
         }
     }
 
@@ -230,9 +246,14 @@ fn flush(ui: &Ui, conversation: &mut Conversation) -> Result<(), Fault> {
                 let actions: Vec<_> = actions.iter().map(String::as_str).collect();
                 ui.slot(slot.as_str()).component(&id).on(&actions).mount(&name, props)
             }
-            Step::A2ui { message, is_preview } => {
-                let outcome = ui.slot(conversation.stage.as_str()).a2ui(message);
-                if is_preview { Ok(()) } else { outcome }
+            Step::A2ui { message, is_preview: true } => {
+                _ = ui.slot(conversation.stage.as_str()).a2ui(message);
+                Ok(())
+            }
+            Step::A2ui { message, is_preview: false } => {
+                let outcome = ui.slot(conversation.stage.as_str()).a2ui(message.clone());
+                outcome
+                    .inspect_err(|fault| conversation.rejections.push(rejection(&message, fault)))
             }
         };
         match outcome {
@@ -241,13 +262,24 @@ fn flush(ui: &Ui, conversation: &mut Conversation) -> Result<(), Fault> {
             }
             Err(fault) => {
                 let (stream, agent) = (ui.stream_id(), ui.domain());
-                tracing::warn!(stream, agent, fault = ?fault.message, "a block was refused");
+                let error = Confidential::from(&fault);
+                tracing::warn!(stream, agent, error = error.cause(), "a block was refused");
+                tracing::debug!(stream, agent, text = fault.message, "a block was refused");
                 conversation.faults.push(fault.message);
             }
             Ok(()) => {}
         }
     }
     Ok(())
+}
+
+impl Conversation {
+    /// Takes what [`Session::keep_rejections`] has kept.
+    pub fn take_rejections(&mut self) -> Vec<Value> {
+        let kept = self.note(REJECTIONS).as_array().cloned().unwrap_or_default();
+        self.set_note(REJECTIONS, Value::Null);
+        kept
+    }
 }
 
 impl Drop for Session {

@@ -10,6 +10,22 @@ use crate::{Model, Remote, SetupError};
 const KINDS: &str = "ag-ui, ai-sdk, a2a, openai or anthropic";
 
 /// The flags that add agents to a gateway. Flatten it into a `clap` parser.
+///
+/// ```
+/// use agui_agents::{AgentFlags, SetupError};
+/// use agui_gateway::{Config, Gateway};
+/// use clap::Parser;
+///
+/// #[derive(Parser)]
+/// struct Arguments {
+///     #[command(flatten)]
+///     agents: AgentFlags,
+/// }
+///
+/// let arguments = Arguments::parse_from(["app", "--agent", "chat=ag-ui:http://127.0.0.1:8000/"]);
+/// let builder = arguments.agents.add_to(Gateway::builder(Config::new("data")))?;
+/// # Ok::<(), SetupError>(())
+/// ```
 #[derive(Clone, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct AgentFlags {

@@ -10,7 +10,7 @@ use agui_protocol::{
 };
 use serde_json::{Value, json};
 
-use crate::{conversation::Conversation, session::Cause};
+use crate::{MOST_FAULTS, conversation::Conversation, session::Cause};
 
 /// The name of the tool.
 pub(crate) const RENDER: &str = "render_a2ui";
@@ -180,7 +180,6 @@ pub(crate) fn decline_call(ui: &Ui, cause: &Cause) -> Option<Result<(), Fault>> 
 
 /// What a model is told about a call that showed something.
 pub(crate) fn verdict(faults: &[String]) -> String {
-    const MOST_FAULTS: usize = 10;
     if faults.is_empty() {
         return SHOWN.into();
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agui_gateway::AgentError;
+use agui_gateway::Confidential;
 use reqwest::{Client, Method, RequestBuilder, Response, redirect::Policy};
 use serde_json::Value;
 use tokio::time::timeout;
@@ -84,13 +84,16 @@ impl Upstream {
         timeout(self.timeout, work).await.map_err(|_| Failure::Slow(self.timeout))
     }
 
-    /// A failure as one line for the log. A server that refuses a key often quotes it.
-    pub fn report(&self, failure: &Failure) -> AgentError {
+    /// A failure as the log gets it. A server that refuses a key often quotes it.
+    pub fn report(&self, failure: &Failure) -> Confidential {
         let secrets = self.key.as_deref().into_iter().chain(self.url.query());
         let secrets = secrets.filter(|secret| !secret.is_empty());
-        let text = secrets.fold(failure.to_string(), |text, secret| text.replace(secret, "[key]"));
-        let line = text.chars().take(EXCERPT).map(|c| if c.is_control() { ' ' } else { c });
-        format!("{}: {}", self.url.origin().ascii_serialization(), String::from_iter(line)).into()
+        let [cause, text] = [failure.cause(), failure.to_string()].map(|text| {
+            let text = secrets.clone().fold(text, |text, secret| text.replace(secret, "[key]"));
+            let line = text.chars().take(EXCERPT).map(|c| if c.is_control() { ' ' } else { c });
+            format!("{}: {}", self.url.origin().ascii_serialization(), String::from_iter(line))
+        });
+        Confidential::new(cause, text)
     }
 
     async fn body(&self, mut response: Response) -> Result<Vec<u8>, Failure> {

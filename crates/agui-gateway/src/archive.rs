@@ -22,7 +22,7 @@ const FORMAT: &str = "agui-dump";
 /// A store, opened to look after its streams.
 ///
 /// ```
-/// use agui_gateway::{Archive, Config, Dump};
+/// use agui_gateway::{Archive, ArchiveError, Config, Dump, Imported};
 ///
 /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
 /// # let (old, new) = (tempfile::tempdir()?, tempfile::tempdir()?);
@@ -31,7 +31,9 @@ const FORMAT: &str = "agui-dump";
 ///
 /// let dump = Dump::read(&file[..]).await?;
 /// let to = Archive::open_for(&Config::new(new.path()), &dump)?;
-/// assert!(to.import(dump).await?.keeps_credentials);
+/// let imported: Imported = to.import(dump).await?;
+/// assert!(imported.keeps_credentials);
+/// assert!(matches!(to.delete(vec!["gone".into()]).await, Err(ArchiveError::Missing(_))));
 /// # Ok(()) }
 /// ```
 pub struct Archive {

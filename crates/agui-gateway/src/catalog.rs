@@ -11,6 +11,26 @@ use serde_json::{Value, json};
 use crate::mcp::{self, Mcp};
 
 /// The built-in components and the application's own.
+///
+/// ```
+/// use agui_gateway::{Config, Declaration, Gateway};
+/// use serde_json::json;
+///
+/// /// Shows a level of risk.
+/// #[derive(schemars::JsonSchema)]
+/// struct RiskCard {
+///     level: u8,
+/// }
+///
+/// # #[tokio::main] async fn main() -> Result<(), agui_gateway::AgentError> {
+/// # let folder = tempfile::tempdir()?;
+/// let own = [Declaration::of::<RiskCard>("risk-card", &["open"])];
+/// let gateway = Gateway::builder(Config::new(folder.path())).components(own).open()?;
+/// let catalog = gateway.catalog();
+/// assert!(catalog.prompt().contains("Shows a level of risk."));
+/// assert!(catalog.check_props("risk-card", &json!({ "level": "high" })).is_err());
+/// # Ok(()) }
+/// ```
 pub struct Catalog {
     entries: IndexMap<String, Entry>,
     /// Whether the application has listed components of its own, and so has listed them all.

@@ -10,6 +10,20 @@ use crate::{BasePath, ClusterConfig, LogConfig};
 
 /// The gateway's settings. Flatten it into a `clap` parser to take them from flags and the
 /// environment.
+///
+/// ```
+/// use agui_gateway::{ClusterConfig, Config, Limits, LogConfig};
+///
+/// let config = Config {
+///     allow_origin: vec!["https://shop.example".parse()?],
+///     limits: Limits { slots: 20_000, ..Limits::default() },
+///     log: LogConfig { json: true, ..LogConfig::default() },
+///     cluster: ClusterConfig { redis: Some("redis://127.0.0.1".parse()?), ..Default::default() },
+///     ..Config::new("data")
+/// };
+/// config.log.init();
+/// # Ok::<(), agui_gateway::AgentError>(())
+/// ```
 #[derive(Clone, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Config {

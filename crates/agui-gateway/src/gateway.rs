@@ -28,6 +28,20 @@ use crate::{
 };
 
 /// The streams of one store, and the agents that write to them. Clones share all of it.
+///
+/// ```
+/// use agui_gateway::{Config, Gateway};
+/// use axum::{Router, routing::get};
+///
+/// # #[tokio::main] async fn main() -> Result<(), agui_gateway::AgentError> {
+/// # let folder = tempfile::tempdir()?;
+/// let config = Config { base_path: "/help".parse()?, ..Config::new(folder.path()) };
+/// let gateway = Gateway::builder(config).open()?;
+/// let app: Router = Router::new().route("/", get("Home")).merge(gateway.router());
+/// assert_eq!(gateway.url(), "/help/agui");
+/// // `gateway.serve(address, app).await` then serves it until SIGTERM.
+/// # Ok(()) }
+/// ```
 #[derive(Clone)]
 pub struct Gateway {
     pub(crate) hub: Arc<Hub>,
@@ -48,6 +62,23 @@ pub(crate) struct Operation {
 type Files = &'static [(&'static str, &'static [u8])];
 
 /// Sets up a [`Gateway`].
+///
+/// ```
+/// use agui_gateway::{Config, Gateway, OpenError};
+/// use serde_json::json;
+///
+/// # #[tokio::main] async fn main() -> Result<(), agui_gateway::AgentError> {
+/// # let folder = tempfile::tempdir()?;
+/// let builder = || {
+///     Gateway::builder(Config::new(folder.path()))
+///         .outside_agent("research")
+///         .slot_schema("research:badge:main", json!({ "type": "string", "maxLength": 20 }))
+///         .messages("de", json!({ "submit": "Absenden" }))
+/// };
+/// let gateway = builder().open()?;
+/// assert!(matches!(builder().open(), Err(OpenError::Store { .. })), "one gateway has the store");
+/// # Ok(()) }
+/// ```
 #[must_use]
 pub struct Builder {
     config: Config,
@@ -61,7 +92,7 @@ pub struct Builder {
     inspector: Files,
 }
 
-/// Why a gateway could not start.
+/// Why a gateway could not start. [`Builder`] has an example.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum OpenError {

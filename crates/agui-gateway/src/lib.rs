@@ -33,9 +33,11 @@ mod gateway;
 mod http;
 mod hub;
 mod log;
+#[doc(hidden)]
 pub mod mcp;
 mod metrics;
 mod rate;
+#[doc(hidden)]
 pub mod recording;
 mod settings;
 mod store;
@@ -58,12 +60,14 @@ pub use self::{
     config::{Config, Origin},
     gateway::{Builder, DryRun, Gateway, OpenError},
     http::{Assets, BasePath, Opening, with_page},
-    log::LogConfig,
-    mcp::{AppContext, ToolSpec},
+    log::{Confidential, LogConfig},
     settings::settings,
     store::redis::{ClusterConfig, RedisUrl},
     stream::Audience,
 };
+
+#[doc(inline)]
+pub use self::mcp::{AppContext, ToolSpec};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/gateway.md")]

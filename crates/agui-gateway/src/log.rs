@@ -1,6 +1,12 @@
 //! The operator's log.
 
-use std::io::{self, IsTerminal};
+use std::{
+    error::Error,
+    fmt::Display,
+    io::{self, IsTerminal},
+};
+
+use agui_protocol::Fault;
 
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{
@@ -10,11 +16,63 @@ use tracing_subscriber::{
 /// Libraries that log whole requests and answers.
 const TALKATIVE: [&str; 2] = ["genai", "rmcp"];
 
-/// What is logged, and how.
+/// An error whose text may quote a user or an agent, as a server's answer often does.
+///
+/// When an [`Agent`](crate::Agent) returns one, its cause is logged, and its text only under
+/// `--log debug`. A [`Fault`] is treated alike. Any other error is logged as it is.
+///
+/// ```
+/// use agui_gateway::Confidential;
+///
+/// let error = "Lin".parse::<serde_json::Value>().unwrap_err();
+/// let error = Confidential::new("the order is not JSON", error);
+/// assert!(error.to_string().starts_with("expected value"));
+/// ```
+#[derive(Debug, thiserror::Error)]
+#[error("{text}")]
+pub struct Confidential {
+    cause: String,
+    text: String,
+}
+
+impl Confidential {
+    /// `cause` must quote nobody.
+    pub fn new(cause: impl Into<String>, text: impl Display) -> Self {
+        Self { cause: cause.into(), text: text.to_string() }
+    }
+
+    /// What may be logged at any level.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+}
+
+impl From<&Fault> for Confidential {
+    fn from(fault: &Fault) -> Self {
+        let code = serde_json::json!(fault.code);
+        let mut cause = format!("refused as {}", code.as_str().unwrap_or_default());
+        cause.extend(fault.field.iter().map(|field| format!(" at `{}`", field.escape_debug())));
+        Self::new(cause, fault)
+    }
+}
+
+/// Logs that `what` has happened to an agent, with no content unless the level is `debug`.
+pub(crate) fn failure(what: &str, stream: &str, agent: &str, error: &(dyn Error + 'static)) {
+    let of_fault = error.downcast_ref::<Fault>().map(Confidential::from);
+    match of_fault.as_ref().or(error.downcast_ref()) {
+        Some(Confidential { cause, text }) => {
+            tracing::error!(%stream, %agent, error = %cause, "{what}");
+            tracing::debug!(%stream, %agent, text, "{what}");
+        }
+        None => tracing::error!(%stream, %agent, %error, "{what}"),
+    }
+}
+
+/// What is logged, and how. [`Config`](crate::Config) has an example.
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct LogConfig {
-    /// The least that is logged: error, warn, info or debug
+    /// The least that is logged: error, warn, info or debug. Only debug quotes users and agents
     #[arg(long = "log", env = "AGUI_LOG", value_name = "LEVEL", default_value = "info")]
     #[arg(help_heading = "Operation")]
     pub level: LevelFilter,

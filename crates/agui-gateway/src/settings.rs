@@ -11,7 +11,7 @@ use clap::{
 /// misspelt variable stops the program. Otherwise `AGUI_REDSI` would leave a node on a store of its
 /// own.
 ///
-/// ```no_run
+/// ```
 /// #[derive(clap::Parser)]
 /// struct Arguments {
 ///     #[command(flatten)]

@@ -6,7 +6,7 @@
 //! the page's places ──┘      └─────► a slot as it was
 //! ```
 //!
-//! [`Inspector`] has no I/O and no clock. The scripts in `js/` feed it and show what it gives. A
+//! `Inspector` has no I/O and no clock. The scripts in `js/` feed it and show what it gives. A
 //! server needs only the feature `embed`, and passes `FILES` to its gateway's builder.
 
 mod filter;
@@ -17,6 +17,7 @@ mod page;
 mod session;
 mod view;
 
+#[doc(hidden)]
 pub use inspector::Inspector;
 
 /// The name and content of each file that a browser loads.

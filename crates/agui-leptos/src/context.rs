@@ -8,6 +8,22 @@ use serde::{Deserialize, Serialize};
 use crate::side;
 
 /// The page's stream. Its methods are reactive, and give at hydration what they gave on the server.
+///
+/// ```
+/// use agui_leptos::{Agui, Status, use_agui};
+/// use leptos::prelude::*;
+///
+/// # let html = Owner::new().with(|| {
+/// # provide_context(std::sync::Arc::new(agui_leptos::Page::default()));
+/// # agui_leptos::provide_agui();
+/// let agui: Agui = use_agui();
+/// view! {
+///     <p hidden=move || !agui.is_running("chat")>{agui.language().pick("Working…", "处理中…")}</p>
+///     <p hidden=move || agui.status() != Status::Reconnecting>"Reconnecting…"</p>
+/// }
+/// # .to_html() });
+/// # assert!(html.contains("Working…"), "{html}");
+/// ```
 #[derive(Clone, Copy)]
 pub struct Agui {
     pub(crate) address: StoredValue<Address>,

@@ -10,6 +10,21 @@ use crate::use_agui;
 /// It is a real form, so it works before hydration and with JavaScript off. After hydration it is
 /// sent without leaving the page, and Enter in its `<textarea>` sends it. Give that textarea no
 /// `bind:value`, which would wipe what was typed before hydration.
+///
+/// ```
+/// use agui_leptos::{AguiPromptForm};
+/// use leptos::prelude::*;
+///
+/// # let html = Owner::new().with(|| {
+/// # provide_context(std::sync::Arc::new(agui_leptos::Page::default()));
+/// # agui_leptos::provide_agui();
+/// view! {
+///     <AguiPromptForm><textarea name="text"></textarea><button>"Send"</button></AguiPromptForm>
+///     <AguiPromptForm stop=true><button>"Stop"</button></AguiPromptForm>
+/// }
+/// # .to_html() });
+/// # assert!(html.contains(r#"value="stop""#), "{html}");
+/// ```
 #[component]
 pub fn AguiPromptForm(
     /// Stops the agent's run, in place of sending a prompt.

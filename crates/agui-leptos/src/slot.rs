@@ -6,6 +6,18 @@ use crate::side;
 
 /// Shows a slot.
 ///
+/// ```
+/// use agui_leptos::{AguiSlot};
+/// use leptos::prelude::*;
+///
+/// # let html = Owner::new().with(|| {
+/// # provide_context(std::sync::Arc::new(agui_leptos::Page::default()));
+/// # agui_leptos::provide_agui();
+/// view! { <AguiSlot name="sales:summary:main">"Nothing yet."</AguiSlot> }
+/// # .to_html() });
+/// # assert!(html.contains("Nothing yet."), "{html}");
+/// ```
+///
 /// # Panics
 /// On the server, if `name` is not of the form `domain:type:id`.
 #[component]
@@ -23,6 +35,18 @@ pub fn AguiSlot(
 
 /// Shows a slot that holds an agent's form. It works before hydration and with JavaScript off.
 ///
+/// ```
+/// use agui_leptos::{AguiForm};
+/// use leptos::prelude::*;
+///
+/// # let html = Owner::new().with(|| {
+/// # provide_context(std::sync::Arc::new(agui_leptos::Page::default()));
+/// # agui_leptos::provide_agui();
+/// view! { <AguiForm slot_name="user:profile:form" /> }
+/// # .to_html() });
+/// # assert!(html.contains("<agui-form"), "{html}");
+/// ```
+///
 /// # Panics
 /// On the server, if `slot_name` is not of the form `domain:type:id`.
 #[component]
@@ -38,6 +62,18 @@ pub fn AguiForm(
 }
 
 /// Shows a slot inside a shadow root.
+///
+/// ```
+/// use agui_leptos::{AguiElement};
+/// use leptos::prelude::*;
+///
+/// # let html = Owner::new().with(|| {
+/// # provide_context(std::sync::Arc::new(agui_leptos::Page::default()));
+/// # agui_leptos::provide_agui();
+/// view! { <AguiElement slot_name="sales:summary:main" template="<h2>Sales</h2><slot></slot>" /> }
+/// # .to_html() });
+/// # assert!(html.contains("shadowrootmode"), "{html}");
+/// ```
 ///
 /// # Panics
 /// On the server, if `slot_name` is not of the form `domain:type:id`.

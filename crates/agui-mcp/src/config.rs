@@ -34,6 +34,12 @@ pub struct Mcp {
 
 /// An MCP server that speaks Streamable HTTP. It is parsed from `NAME=URL`, which takes the token
 /// from the variable `AGUI_MCP_TOKEN_NAME`.
+///
+/// ```
+/// let mut server: agui_mcp::Endpoint = "weather=https://mcp.example/mcp".parse()?;
+/// server.token = Some("from-a-vault".into());
+/// # Ok::<(), String>(())
+/// ```
 #[derive(Clone)]
 pub struct Endpoint {
     pub(crate) name: String,

@@ -133,11 +133,13 @@ impl Server {
         ClientConfig::new(capabilities, Implementation::new("agui", env!("CARGO_PKG_VERSION")))
     }
 
-    /// The cause may name the server's address, so only the operator's log gets it.
+    /// The cause may quote the server's answer, so only the operator's debug log gets it.
     fn failure(&self, what: &str, cause: &dyn Display) -> Error {
-        let url = &self.endpoint.url;
-        let cause = cause.to_string().replace(url.as_str(), &url.origin().ascii_serialization());
-        tracing::warn!(server = self.name(), cause, "an MCP server {what}");
+        let Endpoint { url, token, .. } = &self.endpoint;
+        let text = cause.to_string().replace(url.as_str(), &url.origin().ascii_serialization());
+        let text = token.iter().fold(text, |text, token| text.replace(token, "[key]"));
+        tracing::warn!(server = self.name(), "an MCP server {what}");
+        tracing::debug!(server = self.name(), text, "an MCP server {what}");
         Error::refused(format!("the MCP server `{}` {what}", self.name()))
     }
 }

@@ -8,7 +8,15 @@ use serde_json::Value;
 use crate::{Component, Id, a2ui::Surface, decode, form::Form};
 
 /// One piece of a slot.
+///
+/// ```
+/// use agui_protocol::{Block, Content, Progress};
+///
+/// let block = Block::new("b1".into(), Content::Markdown("**Hi**".into()), "run-1".into());
+/// assert_eq!((block.state, block.content.text()), (Progress::Open, Some("**Hi**")));
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Block {
     /// Unique within the slot.
@@ -39,7 +47,31 @@ decode!(Block, json => Self {
 });
 
 /// The kinds of block.
+///
+/// ```
+/// use agui_protocol::*;
+///
+/// fn describe(content: &Content) -> String {
+///     match content {
+///         Content::Image(Image { alt, .. }) => alt.clone(),
+///         Content::Tool(Tool { name, status: ToolStatus::Running, .. }) => format!("{name}…"),
+///         Content::Question(Question { title, approved: None, .. }) => title.clone(),
+///         Content::Component(component) => {
+///             let Component { kind, props, .. } = &**component;
+///             format!("{kind} {props}")
+///         }
+///         Content::Notice(Notice { status: RunStatus::Failed, .. }) => "It failed.".into(),
+///         Content::Run(Run { agent, .. }) => format!("A run of {agent}"),
+///         other => other.text().unwrap_or_default().into(),
+///     }
+/// }
+///
+/// let json = r#"{"format":"tool","content":{"name":"search","status":"running"}}"#;
+/// assert_eq!(describe(&serde_json::from_str(json)?), "search…");
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "format", content = "content", rename_all = "kebab-case")]
 pub enum Content {
     /// Plain text.
@@ -92,6 +124,7 @@ decode!(Content, json => match &*json.required::<String>("format")? {
 
 /// Whether more may come to a block.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Progress {
     /// It is being written, so half-written syntax is hidden.
@@ -109,6 +142,7 @@ decode!(Progress { Open = "open", Paused = "paused", Done = "done", Stopped = "s
 
 /// A raster image.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Image {
     /// A `data:` URL.
     pub src: String,
@@ -121,6 +155,7 @@ decode!(Image, json => Self { src: json.required("src")?, alt: json.optional("al
 
 /// The status of a tool call.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Tool {
     /// The tool's name.
     pub name: String,
@@ -143,6 +178,7 @@ decode!(Tool, json => Self {
 
 /// How far a tool call has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum ToolStatus {
     /// It has not started.
@@ -167,6 +203,7 @@ decode!(ToolStatus {
 
 /// An approval that an agent asks for.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Question {
     /// What is to be approved.
     pub title: String,
@@ -186,6 +223,7 @@ decode!(Question, json => Self {
 
 /// Says that a run ended early. It holds no error text: that is for the operator's log.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Notice {
     /// The run.
     pub run: Id,
@@ -197,6 +235,7 @@ decode!(Notice, json => Self { run: json.required("run")?, status: json.required
 
 /// One turn of one agent.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Run {
     /// Unique within the stream.
     pub id: Id,
@@ -221,6 +260,7 @@ decode!(Run, json => Self {
 
 /// Whether a run is still going, or how it ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum RunStatus {
     /// The agent is at work.

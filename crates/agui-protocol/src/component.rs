@@ -7,6 +7,7 @@ use crate::{block::json_bytes, decode};
 
 /// A component of the catalog, and the data that it shows.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Component {
     /// Its name in the catalog, as [`component_name`] spells it.
     #[serde(rename = "type")]

@@ -6,7 +6,15 @@ use crate::decode;
 
 /// A refusal. Its message names what arrived and what to do next, since its reader may be a model
 /// that will try again.
+///
+/// ```
+/// use agui_protocol::{Code, Fault};
+///
+/// let fault: Fault = Code::Invalid.because("missing; give a city").in_field("city");
+/// assert_eq!((fault.code.status(), &*fault.message), (400, "`city`: missing; give a city"));
+/// ```
 #[derive(Clone, Debug, PartialEq, thiserror::Error, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[error("{message}")]
 pub struct Fault {
     /// The kind of refusal.
@@ -30,6 +38,7 @@ decode!(Fault, json => Self {
 
 /// The kinds of [`Fault`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Code {
     /// The input is malformed.

@@ -7,7 +7,26 @@ use serde::Serialize;
 use crate::{Block, Fault, Id, Millis, Op, SlotName, decode};
 
 /// One SSE `data:` line or WebSocket message.
+///
+/// ```
+/// use agui_protocol::{Body, Data, Edit, Frame, Meta, Reset, Slot, Welcome};
+///
+/// let Frame { meta: Meta { seq, .. }, body } = serde_json::from_str(
+///     r#"{"meta":{"streamId":"s","seq":1,"prev":0,"ts":0},"type":"data","payload":{"kind":"slot",
+///     "slot":"a:b:c","op":"append","id":"b1","format":"text/plain","content":"Hi","by":"run-1"}}"#,
+/// )?;
+/// let mut slot = Slot::default();
+/// match body {
+///     Body::Data(Data::Slot(Edit { op, .. })) => slot.apply(&op),
+///     Body::Init(Welcome { head, .. }) => println!("frames up to {head} are history"),
+///     Body::Reset(Reset { part, parts, .. }) => println!("part {part} of {parts} of a snapshot"),
+///     _ => {}
+/// }
+/// assert_eq!((seq, &*slot.text()), (Some(1), "Hi"));
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Frame {
     /// Where it stands in its stream.
     pub meta: Meta,
@@ -20,6 +39,7 @@ decode!(Frame, json => Self { meta: json.required("meta")?, body: Decode::decode
 
 /// Where a frame stands in its stream.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Meta {
     /// The stream.
@@ -44,6 +64,7 @@ decode!(Meta, json => Self {
 
 /// The types of frame.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "type", content = "payload", rename_all = "kebab-case")]
 pub enum Body {
     /// The answer to a handshake. It comes first.
@@ -78,6 +99,7 @@ decode!(Body, json => match &*json.required::<String>("type")? {
 
 /// The payload of `init`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Welcome {
     /// Changes when the log is recreated. Without it, a tab that saw seq 40 of a deleted stream
@@ -97,6 +119,7 @@ decode!(Welcome, json => Self {
 
 /// The payload of `data`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Data {
     /// Every kind that a producer may send reaches readers as this one.
@@ -110,6 +133,7 @@ decode!(Data, json => match &*json.required::<String>("kind")? {
 
 /// An op and the slot that it applies to.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Edit {
     /// The slot.
     pub slot: SlotName,
@@ -122,6 +146,7 @@ decode!(Edit, json => Self { slot: json.required("slot")?, op: Decode::decode(js
 
 /// The payload of `reset`. A large slot comes in parts, and changes when the last has arrived.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Reset {
     /// The slot.
     pub slot: SlotName,

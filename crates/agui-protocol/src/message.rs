@@ -8,6 +8,7 @@ use crate::{DEFAULT_AGENT, Fault, Id, SlotName};
 
 /// A message from a page.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum ClientMessage {
     /// Names the slots to watch. On a WebSocket, a later one changes them.
@@ -25,6 +26,7 @@ pub enum ClientMessage {
 
 /// What a reader wants, and what it has already.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Handshake {
     /// The stream.
@@ -42,6 +44,7 @@ pub struct Handshake {
     /// The epoch that the cursors belong to.
     pub epoch: Option<u32>,
     /// The seq that each slot is at.
+    #[cfg_attr(test, schemars(with = "std::collections::HashMap<SlotName, u64>"))]
     pub cursors: IndexMap<SlotName, u64>,
     /// The seq that every slot without a cursor is current through, as in `Last-Event-ID`.
     pub through: u64,
@@ -55,6 +58,7 @@ pub struct Handshake {
 
 /// Something that a user did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Input {
     /// The stream. A WebSocket knows it already.
     #[serde(default)]
@@ -73,6 +77,7 @@ pub struct Input {
 
 /// The things that a user can do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum Action {
     /// Starts a run, and stops the one that this agent has going.
@@ -110,6 +115,7 @@ pub enum Action {
 
 /// What an agent hears. Viewers never see these, because they can hold what a user typed in secret.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum Event {
     /// A run has started.

@@ -9,6 +9,7 @@ use crate::{Block, Content, Id, Progress, a2ui::Delta, block::json_bytes, decode
 
 /// Everything that can happen to a slot.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "op", rename_all = "kebab-case")]
 pub enum Op {
     /// Adds text to the block with this id, or else adds the block at the end.

@@ -3,15 +3,20 @@
 //! A [`Site`] renders each page with the visitor's conversation, under a strict Content Security
 //! Policy. It serves the bundle under a hashed path, and a release has all files inside the binary.
 //!
-//! ```no_run
+//! ```
 //! use agui_gateway::{Config, Gateway};
-//! use agui_site::{Document, Site};
+//! use agui_site::{Document, Site, SiteError};
 //! use leptos::prelude::*;
 //!
-//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! let gateway = Gateway::builder(Config::new("data")).open()?;
+//! # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! let gateway = Gateway::builder(Config::new(folder.path())).open()?;
 //! let home = || view! { <Document title="Help" style="h1 { margin: 0 }"><h1>"Help"</h1></Document> };
-//! let router: axum::Router = Site::new(&gateway)?.page("/", home).router();
+//! match Site::new(&gateway) {
+//!     Ok(site) => drop::<axum::Router>(site.page("/", home).router()),
+//!     Err(SiteError::Files { folder, .. }) => println!("build {} first", folder.display()),
+//!     Err(other) => return Err(other.into()),
+//! }
 //! # Ok(()) }
 //! ```
 
@@ -36,7 +41,9 @@ use leptos::{config::errors::LeptosConfigError, nonce::use_nonce, prelude::*};
 use leptos_axum::{ResponseOptions, render_app_to_stream_in_order_with_context};
 use tower_http::{compression::CompressionLayer, set_header::SetResponseHeaderLayer};
 
-pub use self::document::{Document, DocumentProps};
+pub use self::document::Document;
+#[doc(hidden)]
+pub use self::document::DocumentProps;
 use self::{document::Context, files::Files, policy::Policy};
 
 /// A product's pages, its bundle and its public files.

@@ -31,7 +31,7 @@ mod slots;
 
 use std::time::Duration;
 
-use agui_gateway::{Agent, Builder, Config, Gateway};
+use agui_gateway::{Agent, AgentError, Builder, Config, Gateway, Prompt, Ui};
 pub use agui_protocol::{Block, Content, Fault, RunStatus};
 use agui_protocol::{DEFAULT_AGENT, Limits};
 use axum::http::Method;
@@ -49,6 +49,21 @@ struct Manual;
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A conversation with an agent.
+///
+/// ```
+/// # use agui_test::{Chat, RunStatus};
+/// # use serde_json::json;
+/// # #[tokio::main] async fn main() {
+/// let mut chat = Chat::running(async |ui| {
+///     let word = if ui.approve("Send it?").await? { "Sent." } else { "Kept." };
+///     Ok(ui.slot("chat:status:main").text(word))
+/// })
+/// .await;
+/// chat.answer(json!({ "approved": true })).await.unwrap();
+/// assert_eq!(chat.end().await, RunStatus::Completed);
+/// assert_eq!(chat.text("chat:status:main"), "Sent.");
+/// # }
+/// ```
 pub struct Chat {
     link: Link,
     folder: TempDir,
@@ -65,6 +80,34 @@ impl Chat {
     pub async fn new(agent: impl Agent) -> Self {
         Self::open(DEFAULT_AGENT, |config| Gateway::builder(config).agent(DEFAULT_AGENT, agent))
             .await
+    }
+
+    /// Starts one run that does `work`, to try code that takes a [`Ui`] with no agent around it.
+    ///
+    /// ```
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = agui_test::Chat::running(async |ui| Ok(ui.markdown("*Hello*"))).await;
+    /// chat.end().await;
+    /// assert!(chat.transcript().ends_with("Hello"));
+    /// # }
+    /// ```
+    pub async fn running<F>(work: impl Fn(Ui) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<(), AgentError>> + Send,
+    {
+        struct Work<W>(W);
+        impl<W, F> Agent for Work<W>
+        where
+            W: Fn(Ui) -> F + Send + Sync + 'static,
+            F: Future<Output = Result<(), AgentError>> + Send,
+        {
+            async fn run(&self, ui: Ui, _: Prompt) -> Result<(), AgentError> {
+                self.0(ui).await
+            }
+        }
+        let mut chat = Self::new(Work(work)).await;
+        chat.prompt("Go").await;
+        chat
     }
 
     /// Talks to the agent of this domain, in a gateway that `set_up` builds from the given settings.

@@ -2,18 +2,43 @@
 
 use std::{cell::RefCell, io};
 
+use tracing_subscriber::EnvFilter;
+
 thread_local! {
     static LOG: RefCell<String> = RefCell::default();
 }
 
-/// What has been logged on this thread, where `#[tokio::test]` runs a test's agents. A test that
-/// fails prints it too. It stays empty if the tests set a `tracing` subscriber of their own first.
+/// What has been logged on this thread, where `#[tokio::test]` runs a test's agents, as under
+/// `--log debug`. A test that fails prints it too. It stays empty if the tests set a `tracing`
+/// subscriber of their own first.
+///
+/// ```
+/// # use agui_gateway::{Agent, AgentError, Prompt, Ui};
+/// # use agui_test::{Chat, RunStatus};
+/// struct Careless;
+///
+/// impl Agent for Careless {
+///     async fn run(&self, ui: Ui, _: Prompt) -> Result<(), AgentError> {
+///         Ok(ui.slot("summary").text("Done."))
+///     }
+/// }
+///
+/// # #[tokio::main(flavor = "current_thread")] async fn main() {
+/// assert_eq!(Chat::new(Careless).await.ask("Go").await, RunStatus::Failed);
+/// assert!(agui_test::log().contains("`summary` is not a slot name"));
+/// # }
+/// ```
 pub fn log() -> String {
     LOG.with_borrow(String::clone)
 }
 
 pub(crate) fn capture() {
-    _ = tracing_subscriber::fmt().with_ansi(false).with_writer(|| Writer).try_init();
+    let filter = EnvFilter::new("info,agui=debug");
+    _ = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_ansi(false)
+        .with_writer(|| Writer)
+        .try_init();
 }
 
 struct Writer;

@@ -72,6 +72,8 @@ impl Product {
         let mut server = Command::new(copy);
         server.args(args).current_dir(&self.workspace.root).envs(self.locations(Profile::Dev)?);
         server.env("LEPTOS_SITE_ADDR", address.to_string()).env("AGUI_INSPECT", "true");
+        // Only this level says in full why a run has failed.
+        server.env("AGUI_LOG", env::var_os("AGUI_LOG").unwrap_or_else(|| "debug".into()));
         server.env("LEPTOS_WATCH", "1").env("LEPTOS_RELOAD_PORT", reload_port.to_string());
         Ok(Server(server.spawn()?))
     }

@@ -3,7 +3,7 @@
 //! They read the `[[workspace.metadata.leptos]]` table, as cargo-leptos does. A project's
 //! `xtask/src/main.rs` is:
 //!
-//! ```no_run
+//! ```
 //! fn main() -> std::process::ExitCode {
 //!     agui_xtask::run(agui_xtask::commands)
 //! }
@@ -12,6 +12,7 @@
 mod dev;
 mod product;
 mod reload;
+#[doc(hidden)]
 pub mod setup;
 mod test;
 
@@ -24,6 +25,7 @@ use std::{
 use agui_bundle::{Profile, Workspace};
 use anyhow::{Context, Result, bail};
 
+#[doc(hidden)]
 pub use self::product::{Product, metadata};
 
 const USAGE: &str = "\
@@ -64,6 +66,7 @@ pub fn commands(args: &[&str]) -> Result<()> {
 }
 
 /// The workspace of the `xtask` that is running, with a toolchain that can build for the browser.
+#[doc(hidden)]
 pub fn workspace() -> Result<Workspace> {
     // This program is TARGET/PROFILE/xtask, wherever the user has put TARGET.
     let program = env::current_exe()?;
@@ -71,6 +74,7 @@ pub fn workspace() -> Result<Workspace> {
 }
 
 /// The folder above the `xtask` that is running.
+#[doc(hidden)]
 pub fn root() -> Result<PathBuf> {
     // Read now and not at compile time, because cargo does not rebuild a checkout that has moved.
     let package = env::var_os("CARGO_MANIFEST_DIR").context("run this as `cargo xtask`")?;
@@ -78,6 +82,7 @@ pub fn root() -> Result<PathBuf> {
 }
 
 /// Announces the next step.
+#[doc(hidden)]
 pub fn step(doing: &str) {
     eprintln!("==> {doing}");
 }

@@ -44,11 +44,14 @@ pub(crate) async fn converse(
     let is_retry = matches!(input, Input::Retry);
     if let Input::New(news, questions) = input {
         let answer = questions.iter().find_map(|asked| asked.answer()?.get("answer"));
-        let message = match news {
+        let mut message = match news {
             News::Prompt(text) => message(&session.ui, json!({ "text": text }), &Value::Null),
             News::Answers => message(&session.ui, json!({ "text": answer }), &Value::Null),
             News::Action(event) => message(&session.ui, action(&event), &event.data["metadata"]),
         };
+        if let Some(parts) = message["parts"].as_array_mut() {
+            parts.extend(session.take_rejections().into_iter().map(a2ui_part));
+        }
         session.set_note(MESSAGE, message);
         Task::leave(session);
     }
@@ -72,6 +75,10 @@ fn action(event: &UserEvent) -> Value {
     }
     let mut message = event.data.clone();
     message.as_object_mut().and_then(|message| message.shift_remove("metadata"));
+    a2ui_part(message)
+}
+
+fn a2ui_part(message: Value) -> Value {
     json!({ "data": [message], "metadata": { "mimeType": parts::A2UI } })
 }
 
@@ -112,7 +119,7 @@ impl Follower<'_> {
             session::stop(&self.session.ui);
             return Ok(());
         }
-        Ok(self.session.take_faults().map(drop)?)
+        Ok(self.session.keep_rejections()?)
     }
 
     async fn send(&mut self) -> Result<(), Failure> {
@@ -158,7 +165,8 @@ impl Drop for Follower<'_> {
             (self.card.request(self.upstream, Call::Cancel(&id)), self.upstream.clone());
         tokio::spawn(async move {
             if let Err(failure) = upstream.send(request).await {
-                tracing::warn!(error = %upstream.report(&failure), "a task could not be cancelled");
+                let error = upstream.report(&failure);
+                tracing::warn!(error = error.cause(), "a task could not be cancelled");
             }
         });
     }

@@ -31,5 +31,5 @@ pub(crate) async fn converse(
         return Ok(());
     }
     answer.finish(session)?;
-    Ok(session.take_faults().map(drop)?)
+    Ok(session.keep_rejections()?)
 }

@@ -10,12 +10,16 @@ use crate::{
 
 /// The action that the latest turn is about.
 const ACTION: &str = "action";
+/// What was wrong with the A2UI of the turn before it.
+const ERRORS: &str = "a2uiErrors";
 
 pub(super) fn body(conversation: &mut Conversation, input: Input) -> Value {
     match input {
         Input::New(news, questions) => {
             questions.iter().for_each(|asked| settle(conversation, asked));
             conversation.set_note(ACTION, Value::Null);
+            let errors = conversation.take_rejections();
+            conversation.set_note(ERRORS, json!((!errors.is_empty()).then_some(errors)));
             match news {
                 News::Prompt(text) => say(conversation, &text),
                 News::Action(event) => {
@@ -43,8 +47,8 @@ pub(super) fn body(conversation: &mut Conversation, input: Input) -> Value {
         messages.last().filter(|last| last["role"] == "assistant").map(|last| last["id"].clone());
     let mut body = json!({ "id": conversation.note(THREAD), "messages": messages, "trigger": "submit-message" });
     continued.into_iter().for_each(|id| body["messageId"] = id);
-    if !conversation.note(ACTION).is_null() {
-        body[ACTION] = conversation.note(ACTION).clone();
+    for name in [ACTION, ERRORS].into_iter().filter(|name| !conversation.note(name).is_null()) {
+        body[name] = conversation.note(name).clone();
     }
     body
 }

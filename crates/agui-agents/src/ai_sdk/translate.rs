@@ -122,7 +122,7 @@ impl Answer {
         }
         match chunk["finishReason"].as_str() {
             Some(reason @ ("error" | "length" | "content-filter")) => {
-                Err(Failure::Reported(format!("the answer ended early, for the reason `{reason}`")))
+                Err(Failure::Early(reason.into()))
             }
             _ => Ok(()),
         }

@@ -69,6 +69,8 @@ pub(crate) struct Conversation {
     pub components: Vec<String>,
     /// What the gateway has found wrong with components and surfaces.
     pub faults: Vec<String>,
+    /// Those of them that are about A2UI, as its `error` messages.
+    pub rejections: Vec<Value>,
     items: Vec<Item>,
     notes: Map<String, Value>,
     changed_items: BTreeSet<usize>,
@@ -100,6 +102,7 @@ impl Conversation {
             transcript,
             components: Vec::new(),
             faults: Vec::new(),
+            rejections: Vec::new(),
             items,
             notes: kept,
             changed_items,

@@ -64,9 +64,12 @@ impl Client {
 
 fn failure(error: genai::Error) -> Failure {
     match error {
+        genai::Error::HttpError { status, body, .. } => Failure::Status { status, body },
         genai::Error::WebStream { error, cause, .. } => match error.downcast::<reqwest::Error>() {
             Ok(error) => (*error).into(),
-            Err(_) => Failure::Reported(cause),
+            Err(error) => {
+                error.downcast().map_or(Failure::Reported(cause), |inner| failure(*inner))
+            }
         },
         other => Failure::Reported(other.to_string()),
     }

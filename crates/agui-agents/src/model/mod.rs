@@ -162,9 +162,7 @@ impl Model {
             if let Some(fault) = tools.run(session, calls).await? {
                 repairs += 1;
                 if repairs > MOST_REPAIRS {
-                    return Err(Failure::malformed(format!(
-                        "a call that {MOST_REPAIRS} repairs did not mend: {fault}"
-                    )));
+                    return Err(Failure::Unmended(fault));
                 }
             }
         }

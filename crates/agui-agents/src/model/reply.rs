@@ -91,9 +91,7 @@ impl Reply {
         if let Some(StopReason::MaxTokens(reason) | StopReason::ContentFilter(reason)) =
             &end.captured_stop_reason
         {
-            return Err(Failure::Reported(format!(
-                "the answer ended early, for the reason `{reason}`"
-            )));
+            return Err(Failure::Early(reason.clone()));
         }
         if self.calls.is_empty() {
             let is_empty = is_first && conversation.items()[self.message].text.trim().is_empty();

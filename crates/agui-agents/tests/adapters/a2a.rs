@@ -3,7 +3,7 @@ use agui_protocol::RunStatus::*;
 use serde_json::{Value, json};
 
 use crate::{
-    chat::{Chat, TRANSCRIPT, Transcript},
+    chat::{Chat, TRANSCRIPT, Transcript, surface},
     server::Server,
 };
 
@@ -131,4 +131,21 @@ async fn a_card_chooses_the_path_and_the_extension_but_never_the_host() {
         ["Bearer k", "1.0", extension]
     );
     assert!(post.body["params"]["message"]["metadata"]["a2uiClientCapabilities"].is_object());
+}
+
+#[tokio::test]
+async fn refused_a2ui_goes_back_once_with_the_next_message() {
+    let (server, mut chat) = start().await;
+    let wrong = surface(json!([{ "id": "root", "component": "Text" }]));
+    let part = json!({ "data": wrong, "mediaType": "application/a2ui+json" });
+    server.events([json!({ "result": { "task": task("COMPLETED", json!([part])) } })]);
+    (0..2).for_each(|_| server.events([event("COMPLETED", "Hello")]));
+    for prompt in ["One", "Two", "Three"] {
+        assert_eq!(chat.ask(prompt).await, Completed);
+    }
+    let parts = server.body(1).await["params"]["message"]["parts"].take();
+    let error = &parts[1]["data"][0]["error"];
+    assert_eq!(parts[0]["text"], "Two");
+    assert_eq!([&error["code"], &error["surfaceId"]], ["VALIDATION_FAILED", "s"]);
+    assert_eq!(server.body(2).await["params"]["message"]["parts"], json!([{ "text": "Three" }]));
 }

@@ -131,3 +131,16 @@ async fn a_stray_field_does_not_make_a_part_a_call() {
         json!([{ "type": "data-x", "data": 1 }])
     );
 }
+
+#[tokio::test]
+async fn refused_a2ui_goes_back_with_the_next_turn_and_its_retry() {
+    let wrong = surface(json!([{ "id": "root", "component": "Text" }]));
+    let (server, mut chat) = answered([json!({ "type": "data-a2ui", "data": wrong })]).await;
+    assert_eq!(chat.ask("Two").await, Failed);
+    (0..2).for_each(|_| server.events([json!({ "type": "finish" })]));
+    assert_eq!((chat.retry().await, chat.ask("Three").await), (Completed, Completed));
+    for turn in [1, 2] {
+        assert_eq!(server.body(turn).await["a2uiErrors"][0]["error"]["surfaceId"], "s");
+    }
+    assert_eq!(server.body(3).await["a2uiErrors"], Value::Null);
+}

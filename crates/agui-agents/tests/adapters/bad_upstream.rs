@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use agui_agents::{Model, Remote};
+use agui_gateway::{Agent, AgentError, Prompt, Ui};
 use agui_protocol::RunStatus::*;
 use serde_json::json;
 use tokio::net::TcpSocket;
@@ -16,6 +17,7 @@ use crate::{
 
 const KINDS: [&str; 5] = ["ag-ui", "ai-sdk", "a2a", "openai", "anthropic"];
 const KEY: &str = "sk-very-secret";
+const MARKER: &str = "my-diagnosis";
 const PATIENT: Duration = Duration::from_secs(100);
 
 async fn start(kind: &str, url: &str, timeout: Duration) -> Chat {
@@ -134,6 +136,55 @@ async fn one_that_is_rate_limited_and_quotes_the_key() {
             "{log}"
         );
     }
+}
+
+/// Checks that the log has `cause` at the default level, and the marker at `debug` alone.
+fn assert_only_debug_quotes(from: usize, cause: &str) {
+    let log = &agui_test::log()[from..];
+    let (debug, rest): (Vec<_>, Vec<_>) = log.lines().partition(|line| line.contains(" DEBUG "));
+    let (debug, rest) = (debug.concat(), rest.concat());
+    assert!(debug.contains(MARKER) && !rest.contains(MARKER) && rest.contains(cause), "{log}");
+}
+
+#[tokio::test]
+async fn one_that_echoes_the_prompt_is_quoted_in_the_debug_log_only() {
+    for kind in KINDS {
+        let (server, from) = (Server::start().await, agui_test::log().len());
+        let mut chat = start(kind, &server.url, PATIENT).await;
+        server.respond(422, ("content-type", "text/plain"), format!("Bad input: {MARKER}"));
+        assert_eq!(chat.ask(MARKER).await, Failed);
+        assert_only_debug_quotes(from, "it answered 422");
+    }
+    for (kind, event, cause) in [
+        ("ag-ui", json!({ "type": "RUN_ERROR", "message": MARKER }), "it reported an error"),
+        ("ag-ui", json!({ "type": "STATE_DELTA", "delta": MARKER }), "of the wrong type"),
+        ("ai-sdk", json!({ "type": "error", "errorText": MARKER }), "it reported an error"),
+        (
+            "ai-sdk",
+            json!({ "type": "data-notice", "data": { "title": "", MARKER: 1 } }),
+            "refused as invalid at `props`",
+        ),
+        ("a2a", json!({ "error": { "message": MARKER } }), "it reported an error"),
+        ("openai", json!({ "error": { "message": MARKER } }), "it reported an error"),
+    ] {
+        let (server, from) = (Server::start().await, agui_test::log().len());
+        let mut chat = start(kind, &server.url, PATIENT).await;
+        server.events([event]);
+        assert_eq!(chat.ask("Go").await, Failed);
+        assert_only_debug_quotes(from, cause);
+    }
+}
+
+#[tokio::test]
+async fn a_fault_that_an_agent_returns_is_quoted_in_the_debug_log_only() {
+    struct Careless;
+    impl Agent for Careless {
+        async fn run(&self, ui: Ui, prompt: Prompt) -> Result<(), AgentError> {
+            Ok(ui.a2ui(json!({ "version": prompt.text }))?)
+        }
+    }
+    assert_eq!(Chat::new(Careless).await.ask(MARKER).await, Failed);
+    assert_only_debug_quotes(0, "refused as invalid at `/version`");
 }
 
 #[tokio::test]

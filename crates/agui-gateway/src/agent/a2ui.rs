@@ -15,14 +15,19 @@ impl SlotHandle {
     /// surface, wherever that is.
     ///
     /// ```
-    /// # use agui_gateway::{AgentError, Ui};
+    /// # use agui_test::{Chat, RunStatus};
     /// # use serde_json::json;
-    /// fn greet(ui: Ui) -> Result<(), AgentError> {
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |ui| {
     ///     let components = json!([{ "id": "root", "component": "Text", "text": "Hello" }]);
     ///     let surface = json!({ "surfaceId": "greeting", "components": components });
     ///     ui.slot("chat:card:main").a2ui(json!({ "version": "1.0", "createSurface": surface }))?;
     ///     Ok(ui.check_surfaces()?)
-    /// }
+    /// })
+    /// .await;
+    /// # assert_eq!(chat.end().await, RunStatus::Completed);
+    /// assert_eq!(chat.text("chat:card:main"), "Hello");
+    /// # }
     /// ```
     ///
     /// # Errors

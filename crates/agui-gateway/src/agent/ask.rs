@@ -14,20 +14,27 @@ use super::{SlotHandle, Ui};
 /// A form that asks for a `T`. Await it, or call [`answer`](Self::answer) to be able to reject.
 ///
 /// ```
-/// # use agui_gateway::{AgentError, Ui};
+/// # use agui_test::{Chat, RunStatus};
+/// # use serde_json::json;
 /// #[derive(serde::Deserialize, schemars::JsonSchema)]
 /// struct Account {
 ///     #[schemars(title = "User name", length(min = 2))]
 ///     name: String,
 /// }
 ///
-/// async fn sign_up(ui: Ui) -> Result<(), AgentError> {
+/// # #[tokio::main] async fn main() {
+/// let mut chat = Chat::running(async |ui| {
 ///     let mut form = ui.ask::<Account>();
 ///     while form.answer().await?.name == "admin" {
 ///         form.reject("/name", "That name is taken.");
 ///     }
 ///     Ok(())
-/// }
+/// })
+/// .await;
+/// chat.answer(json!({ "name": "admin" })).await.unwrap();
+/// chat.answer(json!({ "name": "lin" })).await.unwrap();
+/// assert_eq!(chat.end().await, RunStatus::Completed);
+/// # }
 /// ```
 ///
 /// If the server restarts meanwhile, the form stays open and its answer goes to

@@ -11,15 +11,19 @@ use super::SlotHandle;
 /// the page keeps the last good props or shows a placeholder.
 ///
 /// ```
-/// # use agui_gateway::{AgentError, Ui};
+/// # use agui_test::{Chat, RunStatus};
 /// # use serde_json::json;
-/// fn offer(ui: &Ui) -> Result<(), AgentError> {
+/// # #[tokio::main] async fn main() {
+/// let mut chat = Chat::running(async |ui| {
 ///     let button = ui.transcript().component("again").on(&["click"]);
 ///     button.mount("action-button", json!({ "label": "Run again" }))?;
 ///     button.update(json!({ "label": "Run once more" }))?;
 ///     assert_eq!(button.props(), Some(json!({ "label": "Run once more" })));
 ///     Ok(())
-/// }
+/// })
+/// .await;
+/// # assert_eq!(chat.end().await, RunStatus::Completed);
+/// # }
 /// ```
 #[derive(Clone)]
 pub struct ComponentHandle {

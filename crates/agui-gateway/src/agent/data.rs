@@ -4,12 +4,44 @@ use agui_protocol::{Code, Fault, SlotName};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{hub::Hub, stream::Stream};
+use crate::{hub::Hub, log, stream::Stream};
 
 const MOST_ROWS: usize = 10_000;
 
 /// The rows that a component wants. The gateway has checked that the viewer may read the stream,
 /// and that the agent put this very `reference` in the component.
+///
+/// ```
+/// use agui_gateway::{Agent, AgentError, DataQuery, Prompt, Rows, Sort, Ui};
+/// # use agui_test::{Chat, RunStatus};
+/// # use serde_json::json;
+///
+/// struct Squares;
+///
+/// impl Agent for Squares {
+///     async fn run(&self, ui: Ui, _: Prompt) -> Result<(), AgentError> {
+///         let table = ui.transcript().component("table");
+///         Ok(table.mount("data-table", json!({ "dataRef": "squares" }))?)
+///     }
+///
+///     async fn data(&self, query: DataQuery) -> Result<Rows, AgentError> {
+///         let mut all = Vec::from_iter(1..=1000);
+///         if let Some(Sort { descending: true, .. }) = query.sort {
+///             all.reverse();
+///         }
+///         let page = all.iter().skip(query.offset).take(query.limit);
+///         Ok(Rows { rows: page.map(|n| json!({ "square": n * n })).collect(), total: all.len() })
+///     }
+/// }
+///
+/// # #[tokio::main] async fn main() {
+/// let mut chat = Chat::new(Squares).await;
+/// chat.ask("Go").await;
+/// let query = json!({ "ref": "squares", "offset": 2, "limit": 1 });
+/// let page = chat.rows("chat:transcript:main", "table", query).await.unwrap();
+/// assert_eq!(page, json!({ "rows": [{ "square": 9 }], "total": 1000 }));
+/// # }
+/// ```
 #[derive(Clone, Debug, Deserialize)]
 #[non_exhaustive]
 pub struct DataQuery {
@@ -29,7 +61,7 @@ pub struct DataQuery {
     pub sort: Option<Sort>,
 }
 
-/// An order of rows.
+/// An order of rows, in a [`DataQuery`].
 #[derive(Clone, Debug, Deserialize)]
 pub struct Sort {
     /// A column's key. It comes from the browser, so match it against those that you have.
@@ -70,7 +102,7 @@ impl Hub {
         if !is_offered {
             return Err(Code::Forbidden.because("no such block has this `dataRef`"));
         }
-        let Some((_, agent)) = self.agents.owner(slot) else {
+        let Some((domain, agent)) = self.agents.owner(slot) else {
             let fix = "only an agent in the gateway's process can resolve one; send rows as props";
             return Err(Code::NotFound.because(format!("nothing resolves this `dataRef`; {fix}")));
         };
@@ -83,7 +115,7 @@ impl Hub {
                 Ok(Value::from_iter([("rows", rows.into()), ("total", Value::from(total))]))
             }
             Err(error) => {
-                tracing::error!(stream = %stream.id, %slot, %error, "a `dataRef` failed");
+                log::failure("a `dataRef` failed", &stream.id, domain, &*error);
                 Err(Code::Unavailable.because("the rows could not be loaded; try again"))
             }
         }

@@ -9,7 +9,7 @@ use agui_protocol::{
 use futures_util::FutureExt;
 use tokio::sync::oneshot::{self, Receiver, Sender, error::TryRecvError};
 
-use super::{Prompt, Turn, Ui, UserEvent};
+use super::{AgentError, Prompt, Turn, Ui, UserEvent};
 use crate::{
     hub::Hub,
     stream::{State, Stream},
@@ -80,8 +80,8 @@ pub(crate) fn start(hub: &Arc<Hub>, stream: &Arc<Stream>, state: &mut State, run
             _ = stream.until_ended(&run.id) => {}
             outcome = work.catch_unwind() => match outcome {
                 Ok(Ok(())) => ui.end(RunStatus::Completed),
-                Ok(Err(error)) => ui.fail(&error),
-                Err(_) => ui.fail(&"the agent panicked"),
+                Ok(Err(error)) => ui.fail(&*error),
+                Err(_) => ui.fail(&*AgentError::from("the agent panicked")),
             },
         }
         drop(handling);

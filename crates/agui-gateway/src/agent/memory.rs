@@ -27,12 +27,18 @@ impl Ui {
     /// It survives a restart and goes when the stream does. No viewer or subscriber sees it.
     ///
     /// ```
-    /// # use agui_gateway::{AgentError, Ui};
-    /// fn count_turns(ui: &Ui) -> Result<u64, AgentError> {
+    /// # use agui_test::Chat;
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |ui| {
     ///     let turns = ui.kept()?.get("turns").and_then(|it| it.as_u64()).unwrap_or(0) + 1;
     ///     ui.keep("turns", turns.into())?;
-    ///     Ok(turns)
-    /// }
+    ///     Ok(ui.markdown(format!("Turn {turns}")))
+    /// })
+    /// .await;
+    /// chat.end().await;
+    /// chat.ask("Again").await;
+    /// assert!(chat.transcript().ends_with("Turn 2"));
+    /// # }
     /// ```
     ///
     /// # Errors
@@ -53,6 +59,7 @@ impl Ui {
     ///
     /// # Errors
     /// If it is refused, or the run has ended.
+    #[doc(hidden)]
     pub fn send(&self, payload: Payload) -> Result<(), Fault> {
         self.submit(Ok(payload), None, |_, _| ()).map(drop)
     }

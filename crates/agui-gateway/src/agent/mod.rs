@@ -24,9 +24,38 @@ pub use self::{
 };
 
 /// Why a run failed. It goes to the operator's log; the page only learns that the run failed.
+/// Wrap text that quotes a user in [`Confidential`](crate::Confidential).
 pub type AgentError = Box<dyn Error + Send + Sync>;
 
-/// Answers prompts by writing to slots. See the [crate's example](crate).
+/// Answers prompts by writing to slots.
+///
+/// ```
+/// use agui_gateway::{Agent, AgentError, Prompt, Ui, UserEvent};
+/// # use agui_test::{Chat, RunStatus};
+/// # use serde_json::json;
+///
+/// struct Greeter;
+///
+/// impl Agent for Greeter {
+///     async fn run(&self, ui: Ui, prompt: Prompt) -> Result<(), AgentError> {
+///         let button = ui.transcript().component("greet").on(&["click"]);
+///         Ok(button.mount("action-button", json!({ "label": "Greet", "value": prompt.text }))?)
+///     }
+///
+///     async fn event(&self, ui: Ui, event: UserEvent) -> Result<(), AgentError> {
+///         ui.transcript().text(format!("Hello, {}.", event.parse::<String>()?));
+///         Ok(())
+///     }
+/// }
+///
+/// # #[tokio::main] async fn main() {
+/// let mut chat = Chat::new(Greeter).await;
+/// chat.ask("Lin").await;
+/// chat.act("chat:transcript:main", "greet", "click", json!("Lin")).await.unwrap();
+/// chat.end().await;
+/// assert!(chat.transcript().ends_with("Hello, Lin."));
+/// # }
+/// ```
 pub trait Agent: Send + Sync + 'static {
     /// The slot domains that it may write to, besides the one that it is registered under.
     fn domains(&self) -> &[&str] {
@@ -57,7 +86,7 @@ pub trait Agent: Send + Sync + 'static {
     }
 }
 
-/// What the user asked.
+/// What the user asked. [`Agent`] has an example.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Prompt {
@@ -69,7 +98,7 @@ pub struct Prompt {
     pub is_retry: bool,
 }
 
-/// What the user did to a block.
+/// What the user did to a block. [`Agent`] has an example.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct UserEvent {

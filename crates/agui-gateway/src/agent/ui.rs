@@ -1,6 +1,6 @@
 //! An agent's handle on the page.
 
-use std::{fmt::Display, sync::Arc};
+use std::{error::Error, sync::Arc};
 
 use agui_protocol::{
     Code, Content, Fault, Id, Progress, Question, RunStatus, SlotName, Tool, ToolStatus,
@@ -14,6 +14,7 @@ use super::UserEvent;
 use crate::{
     Catalog, edge,
     hub::Hub,
+    log,
     stream::{Audience, State, Stream},
 };
 
@@ -24,9 +25,10 @@ use crate::{
 /// the cause. Writes after the run has ended do nothing.
 ///
 /// ```
-/// # use agui_gateway::{AgentError, Ui};
+/// # use agui_test::{Chat, RunStatus};
 /// # use serde_json::json;
-/// async fn report(ui: Ui) -> Result<(), AgentError> {
+/// # #[tokio::main] async fn main() {
+/// let mut chat = Chat::running(async |ui| {
 ///     let call = ui.tool("count_orders", json!({ "year": 2026 }));
 ///     call.done(json!({ "orders": 1204 }));
 ///     ui.slot("chat:summary:main").replace().markdown("**1,204** orders");
@@ -34,7 +36,12 @@ use crate::{
 ///         ui.markdown("Sent.");
 ///     }
 ///     Ok(())
-/// }
+/// })
+/// .await;
+/// chat.answer(json!({ "approved": true })).await.unwrap();
+/// # assert_eq!(chat.end().await, RunStatus::Completed);
+/// assert_eq!(chat.text("chat:summary:main"), "1,204 orders");
+/// # }
 /// ```
 #[derive(Clone)]
 pub struct Ui {
@@ -45,6 +52,24 @@ pub struct Ui {
 
 /// Writes to one slot. By default each write continues the slot's last block, if that has the same
 /// format, and otherwise adds a block.
+///
+/// ```
+/// # use agui_test::{Chat, RunStatus};
+/// # use serde_json::json;
+/// # #[tokio::main] async fn main() {
+/// let mut chat = Chat::running(async |ui| {
+///     let notes = ui.slot("chat:notes:main");
+///     let body = notes.clone().block("body");
+///     body.markdown("Rain ");
+///     body.markdown("by *noon*.");
+///     notes.before("body").text("Today");
+///     Ok(())
+/// })
+/// .await;
+/// # assert_eq!(chat.end().await, RunStatus::Completed);
+/// assert_eq!(chat.text("chat:notes:main"), "Today\n\nRain by noon.");
+/// # }
+/// ```
 #[derive(Clone)]
 pub struct SlotHandle {
     pub(crate) ui: Ui,
@@ -62,6 +87,24 @@ enum Placement {
 }
 
 /// A tool call that shows as running. If it has no outcome when the run ends, it shows as failed.
+///
+/// ```
+/// # use agui_test::{Chat, RunStatus};
+/// # use serde_json::json;
+/// # #[tokio::main] async fn main() {
+/// let mut chat = Chat::running(async |ui| {
+///     let call = ui.tool("read_number", json!({ "text": "12" }));
+///     match "12".parse::<u32>() {
+///         Ok(number) => call.done(json!(number)),
+///         Err(_) => call.failed(json!("That is no number.")),
+///     }
+///     Ok(())
+/// })
+/// .await;
+/// # assert_eq!(chat.end().await, RunStatus::Completed);
+/// assert!(chat.transcript().contains("read_number"));
+/// # }
+/// ```
 #[must_use = "give the call an outcome with `done` or `failed`"]
 pub struct ToolCall {
     block: SlotHandle,
@@ -122,12 +165,12 @@ impl Ui {
     /// Checks and applies a payload. The inspector hears of a refusal, as one for `slot`.
     pub(super) fn submit(
         &self,
-        mut payload: Result<Payload, Fault>,
+        payload: Result<Payload, Fault>,
         slot: Option<&SlotName>,
         then: impl FnOnce(&mut State, &Id),
     ) -> Result<Option<Id>, Fault> {
-        let Self { hub, stream, producer } = self;
-        payload = payload.and_then(|mut it| edge::check_payload(hub, stream, &mut it).map(|()| it));
+        let Self { stream, producer, .. } = self;
+        let payload = payload.and_then(|it| edge::check_payload(&it).map(|()| it));
         stream.change(|state, now| {
             let outcome = payload.and_then(|payload| state.ledger.submit(now, producer, payload));
             let id = outcome.inspect_err(|fault| {
@@ -144,8 +187,8 @@ impl Ui {
         });
     }
 
-    pub(super) fn fail(&self, error: &dyn Display) {
-        tracing::error!(stream = %self.stream.id, agent = %self.producer.agent, %error, "a run failed");
+    pub(super) fn fail(&self, error: &(dyn Error + 'static)) {
+        log::failure("a run failed", &self.stream.id, &self.producer.agent, error);
         self.end(RunStatus::Failed);
     }
 
@@ -231,6 +274,25 @@ impl SlotHandle {
 
     /// Who is looking at the slot. An agent can skip work that nobody sees, or send less to a slot
     /// that is throttled.
+    ///
+    /// ```
+    /// # use agui_gateway::Audience;
+    /// # use agui_test::{Chat, RunStatus};
+    /// # use serde_json::json;
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |ui| {
+    ///     let detail = ui.slot("chat:detail:main");
+    ///     let Audience { watching, throttled } = detail.audience();
+    ///     if watching > throttled {
+    ///         detail.text("Every step of the work");
+    ///     }
+    ///     Ok(())
+    /// })
+    /// .await;
+    /// # assert_eq!(chat.end().await, RunStatus::Completed);
+    /// assert_eq!(chat.text("chat:detail:main"), "");
+    /// # }
+    /// ```
     pub fn audience(&self) -> Audience {
         let audience = |slot| Some(self.ui.stream.lock().ok()?.audience(slot));
         self.slot.as_ref().ok().and_then(audience).unwrap_or_default()

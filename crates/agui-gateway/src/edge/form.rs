@@ -15,6 +15,7 @@ use crate::stream::Stream;
 /// The most problems that a refusal lists.
 const MOST_LISTED: usize = 10;
 
+/// Checks what an agent sends, whether it runs in this process or pushes over HTTP.
 pub(crate) fn check_payload(payload: &Payload) -> Result<(), Fault> {
     let Payload::Write(write) = payload else { return Ok(()) };
     match &write.change {

@@ -1,22 +1,17 @@
 //! Checks that need heavy libraries. They run before a stream is locked for a change.
 
-pub(crate) mod form;
+mod form;
 
 use std::sync::Arc;
 
 use agui_protocol::{
     Fault,
     ledger::{Producer, Receipt},
-    push::{self, Payload},
+    push,
 };
 
-pub(crate) use self::form::{check_action, refuse};
+pub(crate) use self::form::{check_action, check_payload, refuse};
 use crate::{hub::Hub, stream::Stream};
-
-/// Checks what an agent sends, whether it runs in this process or pushes over HTTP.
-pub(crate) fn check_payload(_: &Hub, _: &Stream, payload: &mut Payload) -> Result<(), Fault> {
-    form::check_payload(payload)
-}
 
 /// Reads, checks and applies JSON Lines, whole or not at all.
 pub(crate) fn push(
@@ -26,10 +21,9 @@ pub(crate) fn push(
     key: Option<&str>,
     body: &[u8],
 ) -> Result<Receipt, Fault> {
-    let lines = push::parse(body, &hub.rules.limits).and_then(|mut lines| {
-        for line in &mut lines {
-            check_payload(hub, stream, &mut line.payload)
-                .map_err(|fault| fault.on_line(line.number))?;
+    let lines = push::parse(body, &hub.rules.limits).and_then(|lines| {
+        for line in &lines {
+            check_payload(&line.payload).map_err(|fault| fault.on_line(line.number))?;
         }
         Ok(lines)
     });

@@ -22,6 +22,7 @@ use crate::{Catalog, Origin, access, catalog, edge, mcp::Mcp};
 /// assert_eq!(ledger.push(0, &Producer::default(), None, lines)?.seq, 1);
 /// # Ok::<(), agui_gateway::AgentError>(())
 /// ```
+#[doc(hidden)]
 #[derive(Clone)]
 pub struct DryRun {
     /// The rules for a ledger: the limits, the catalog and the cleaning of HTML.
@@ -34,6 +35,7 @@ impl Builder {
     ///
     /// # Errors
     /// If a component or a schema is invalid.
+    #[doc(hidden)]
     pub fn dry_run(self) -> Result<DryRun, OpenError> {
         let Self { config, mut components, .. } = self;
         if let Some(file) = &config.catalog {
@@ -51,7 +53,7 @@ impl DryRun {
     /// # Errors
     /// If a form's schema is invalid.
     pub fn check_payload(&self, payload: &Payload) -> Result<(), Fault> {
-        edge::form::check_payload(payload)
+        edge::check_payload(payload)
     }
 
     /// Checks that a request comes from the server's own origin, an allowed one, or no page at all.

@@ -14,14 +14,18 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// failed is made again at the next visit.
 ///
 /// ```
-/// # use agui_gateway::{Gateway, Opening, with_page};
-/// use axum::{Extension, Router, middleware::from_fn_with_state};
+/// # use agui_gateway::{Config, Gateway, Opening, with_page};
+/// use axum::{Extension, Router, middleware::from_fn_with_state, routing::get};
 ///
-/// fn dashboard(pages: Router, gateway: Gateway) -> Router {
-///     let opening =
-///         Opening { conversation: "today".into(), agent: "chat".into(), prompt: "Sum up".into() };
-///     pages.route_layer(from_fn_with_state(gateway, with_page)).route_layer(Extension(opening))
-/// }
+/// # #[tokio::main] async fn main() -> Result<(), agui_gateway::AgentError> {
+/// # let folder = tempfile::tempdir()?;
+/// # let gateway = Gateway::builder(Config::new(folder.path())).open()?;
+/// let (conversation, agent, prompt) = ("today".into(), "chat".into(), "Sum up".into());
+/// let dashboard: Router = Router::new()
+///     .route("/", get("The page"))
+///     .route_layer(from_fn_with_state(gateway, with_page))
+///     .route_layer(Extension(Opening { conversation, agent, prompt }));
+/// # Ok(()) }
 /// ```
 #[derive(Clone, Debug)]
 pub struct Opening {

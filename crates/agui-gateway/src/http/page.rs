@@ -32,14 +32,19 @@ use crate::{
 ///
 /// ```
 /// # use std::sync::Arc;
-/// # use agui_gateway::{Gateway, with_page};
+/// # use agui_gateway::{Config, Gateway, with_page};
 /// # use agui_view::Page;
-/// use axum::{Extension, Router, middleware::from_fn_with_state, routing::get};
+/// # use tower::ServiceExt;
+/// use axum::{Extension, Router, http::Request, middleware::from_fn_with_state, routing::get};
 ///
-/// fn pages(gateway: Gateway) -> Router {
-///     let home = async |Extension(page): Extension<Arc<Page>>| page.address.stream.clone();
-///     Router::new().route("/", get(home)).route_layer(from_fn_with_state(gateway, with_page))
-/// }
+/// # #[tokio::main] async fn main() -> Result<(), agui_gateway::AgentError> {
+/// # let folder = tempfile::tempdir()?;
+/// # let gateway = Gateway::builder(Config::new(folder.path())).open()?;
+/// let home = async |Extension(page): Extension<Arc<Page>>| page.address.stream.clone();
+/// let pages = Router::new().route("/", get(home).layer(from_fn_with_state(gateway, with_page)));
+/// let response = pages.oneshot(Request::new(String::new())).await?;
+/// assert!(response.headers().contains_key("set-cookie"));
+/// # Ok(()) }
 /// ```
 pub async fn with_page(State(gateway): State<Gateway>, request: Request, next: Next) -> Response {
     let (mut request, body) = request.into_parts();

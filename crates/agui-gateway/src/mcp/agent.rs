@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::{AppContext, contexts};
-use crate::{SlotHandle, Ui};
+use crate::{Confidential, SlotHandle, Ui};
 
-/// A tool of an MCP server, as a model's API takes it.
+/// A tool of an MCP server, as a model's API takes it. See [`SlotHandle::call_tool`].
 #[derive(Clone, Debug)]
 pub struct ToolSpec {
     /// `SERVER__TOOL`, in letters, digits, `_` and `-`.
@@ -37,20 +37,33 @@ impl SlotHandle {
     /// the result, for a model to read.
     ///
     /// ```
-    /// # use agui_gateway::{AgentError, Ui};
+    /// # use agui_gateway::{AppContext, ToolSpec};
+    /// # use agui_test::{Chat, RunStatus};
     /// # use serde_json::json;
-    /// async fn forecast(ui: Ui) -> Result<(), AgentError> {
-    ///     let text = ui.transcript().call_tool("weather__forecast", json!({ "city": "Oslo" })).await?;
-    ///     ui.markdown(text);
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |ui| {
+    ///     for ToolSpec { name, .. } in ui.tools().await {
+    ///         if name == "weather__forecast" {
+    ///             ui.markdown(ui.transcript().call_tool(&name, json!({ "city": "Oslo" })).await?);
+    ///         }
+    ///     }
+    ///     for AppContext { title, text, .. } in ui.app_contexts() {
+    ///         ui.transcript().text(format!("{title} says: {text}"));
+    ///     }
     ///     Ok(())
-    /// }
+    /// })
+    /// .await;
+    /// # assert_eq!(chat.end().await, RunStatus::Completed);
+    /// # }
     /// ```
     ///
     /// # Errors
     /// If there is no such tool, or it fails. The text is for a model too.
-    pub async fn call_tool(&self, name: &str, arguments: Value) -> Result<String, String> {
+    pub async fn call_tool(&self, name: &str, arguments: Value) -> Result<String, Confidential> {
+        let failed = |text: &str| Confidential::new("an MCP tool failed", text);
         let host = self.ui.catalog().mcp.host.as_ref();
-        let host = host.ok_or("this gateway has no MCP servers; add one with --mcp")?;
-        host.call_tool(self, name, arguments).await
+        let host =
+            host.ok_or_else(|| failed("this gateway has no MCP servers; add one with --mcp"))?;
+        host.call_tool(self, name, arguments).await.map_err(|text| failed(&text))
     }
 }

@@ -12,7 +12,8 @@ use super::{Place, find};
 /// What the stream keeps contexts under. No agent's domain can be spelt so.
 const KEEPER: &str = "mcp:context";
 
-/// The latest that an app has said with `ui/update-model-context`.
+/// The latest that an app has said with `ui/update-model-context`. The example of
+/// [`call_tool`](crate::SlotHandle::call_tool) reads it.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]

@@ -9,4 +9,5 @@ mod fields;
 mod generate;
 mod limits;
 mod properties;
+mod read_only;
 mod user;

@@ -31,8 +31,10 @@ pub(super) async fn open(app: &App<'_>, request: &AppRequest) -> Result<Value, E
     };
     let granted = app.sandbox.grant(&declared);
     if !declared.is_empty() {
-        let (app, declared) = (app.props.resource_uri.as_deref(), json!(declared));
-        tracing::info!(app, %declared, granted = %json!(granted), "an app asks for the network");
+        // A model may have written what `htmlContent` declares.
+        let declared = app.maker().map(|_| json!(declared).to_string());
+        let server = app.server.map(Server::name);
+        tracing::info!(server, declared, granted = %json!(granted), "an app asks for the network");
     }
     let base = if granted.base_uri_domains.is_empty() { OWN_BASE } else { "" };
 

@@ -41,8 +41,9 @@ impl Timestamp {
             zone => {
                 let hours =
                     take(rest, "+", 2).or_else(|| take(rest, "-", 2)).filter(|it| *it < 24)?;
-                let minutes =
-                    take(rest, ":", 2).or_else(|| take(rest, "", 2)).filter(|_| rest.is_empty())?;
+                let minutes = take(rest, ":", 2)
+                    .or_else(|| take(rest, "", 2))
+                    .filter(|it| *it < 60 && rest.is_empty())?;
                 Some((hours * 60 + minutes) as i32 * if zone.starts_with('-') { -1 } else { 1 })
             }
         };

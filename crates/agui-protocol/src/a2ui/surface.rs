@@ -20,6 +20,7 @@ const DEFINED: &str = "@at";
 /// The moments that it records come from a counter of its stream, so they also order the changes of
 /// a surface that was deleted and created again.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Surface {
     /// `version`, `theme` and `sendDataModel`.
     settings: Value,
@@ -48,6 +49,7 @@ decode!(Surface, json => Self {
 
 /// One change to a [`Surface`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Delta {
     at: u64,
     set: Target,
@@ -66,6 +68,7 @@ decode!(Delta, json => Self {
 });
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 enum Target {
     Component,

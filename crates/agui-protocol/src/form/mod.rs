@@ -1,6 +1,7 @@
 //! Forms made from JSON Schemas.
 
 mod declared;
+mod read_only;
 mod reference;
 mod secret;
 
@@ -16,6 +17,7 @@ use crate::{
 
 /// A form. It can be submitted while its block is open.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Form {
     /// The JSON Schema of what it asks for. In a write, null keeps the one that the form has.
     pub schema: Value,
@@ -86,6 +88,7 @@ impl Form {
 
     /// Gives the op that shows the form as answered, and the data for the agent.
     pub(crate) fn submit(&self, block: &Block, data: Value) -> Result<(Option<Op>, Value), Fault> {
+        self.check_read_only(&data)?;
         let answer = Some(secret::without_secrets(&self.schema, data.clone())?);
         let form = Self { answer, errors: Value::Null, round: self.round + 1, ..self.clone() };
         let content = Content::Form(Arc::new(form));

@@ -20,15 +20,15 @@ pub fn is_secret(schema: &Value) -> bool {
 
 /// `value` without the members that are secret in any branch of `schema`. Secret items are null.
 pub(super) fn without_secrets(schema: &Value, mut value: Value) -> Result<Value, Fault> {
-    if has_secret(schema) {
+    if has_subschema(schema, is_secret) {
         let mut walk = Walk { root: schema, targets: HashMap::new(), steps: 0 };
         walk.keeps(vec![schema], &mut value)?;
     }
     Ok(value)
 }
 
-fn has_secret(schema: &Value) -> bool {
-    is_secret(schema) || inside(schema).any(has_secret)
+pub(super) fn has_subschema(schema: &Value, wanted: fn(&Value) -> bool) -> bool {
+    wanted(schema) || inside(schema).any(|it| has_subschema(it, wanted))
 }
 
 fn inside(value: &Value) -> impl Iterator<Item = &Value> {

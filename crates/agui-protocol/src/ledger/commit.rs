@@ -46,6 +46,7 @@ pub(super) enum Note {
 
 /// The answer to a push or an input.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Receipt {
     /// The stream's seq afterwards.

@@ -2,11 +2,11 @@
 
 use serde_json::{Map, Value};
 
-use super::{Change, Payload, Write, fields::Fields};
+use super::{Change, Payload, Write, fields::Fields, words};
 use crate::{Component, Fault, SlotName, component_name};
 
 pub(super) fn payload(fields: &mut Fields, slot: Option<SlotName>) -> Result<Payload, Fault> {
-    let action = fields.choice("action", &["mount", "update", "unmount"])?;
+    let action = fields.choice("action", words::ACTIONS)?;
     let id = fields.required("componentId", Fields::id, "give the component an id")?;
     let mut options = fields.optional_object("options")?;
     let actions = options.has("onActions").then(|| options.ids("onActions")).transpose()?;

@@ -4,7 +4,9 @@ use serde_json::{Map, Value};
 
 use crate::{Code, Fault, Id, SlotName, fault::quote, limits::check_nesting, name::check_id};
 
-const MAX_DEPENDENCIES: usize = 64;
+pub(super) const MAX_DEPENDENCIES: usize = 64;
+/// Counts end below 2^53, up to which a JavaScript number is exact.
+pub(super) const COUNTS: f64 = 9e15;
 
 /// An object being read. A field that is `null` counts as missing.
 pub(super) struct Fields {
@@ -68,7 +70,7 @@ impl Fields {
 
     pub fn count(&mut self, name: &str) -> Result<Option<u64>, Fault> {
         // Some languages write every number with a point.
-        let is_count = |number: &f64| number.fract() == 0.0 && (0.0..9e15).contains(number);
+        let is_count = |number: &f64| number.fract() == 0.0 && (0.0..COUNTS).contains(number);
         let count = |value: Value| value.as_f64().filter(is_count).map(|number| number as u64);
         let fault = |fields: &Self| fields.fault(name, "not a count; give a whole number from 0");
         self.take(name).map(|value| count(value).ok_or_else(|| fault(self))).transpose()

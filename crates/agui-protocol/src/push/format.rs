@@ -2,7 +2,7 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD, prelude::BASE64_STANDARD_NO_PAD};
 
-use super::fields::Fields;
+use super::{fields::Fields, words};
 use crate::{Code, Content, Fault, Image, fault::quote};
 
 const FORMATS: &str = "use text/plain, text/markdown, text/html, application/json+schema, \
@@ -21,7 +21,7 @@ pub(super) fn content(fields: &mut Fields) -> Result<Content, Fault> {
         }
         ["text/html"] | ["text/html", "charset=utf-8"] => super::content(fields).map(Content::Html),
         ["application/json+schema"] => super::form::content(fields),
-        ["image/png" | "image/jpeg" | "image/webp" | "image/gif" | "image/avif", "base64"] => {
+        [kind, "base64"] if words::IMAGES.contains(&kind) => {
             // The `base64` command wraps its lines.
             let mut encoded = super::content(fields)?;
             encoded.retain(|c| !c.is_ascii_whitespace());

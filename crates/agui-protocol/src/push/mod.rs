@@ -4,13 +4,16 @@ mod component;
 mod fields;
 mod form;
 mod format;
+#[cfg(test)]
+pub(crate) mod schema;
+mod words;
 
 use serde_json::{Map, Value};
 
 use self::fields::Fields;
 pub use self::format::image;
 use crate::{
-    Code, Component, Content, Fault, Id, Limits, Question, RunStatus, SlotName, Tool, ToolStatus,
+    Code, Component, Content, Fault, Id, Limits, Question, RunStatus, SlotName, Tool,
     a2ui::Message,
     limits::{check_values, count_values},
 };
@@ -174,7 +177,7 @@ pub fn not_json(error: serde_json::Error) -> Fault {
 
 /// Gives whether this type of frame takes a number, and its payload.
 fn frame(fields: &mut Fields) -> Result<(bool, Payload), Fault> {
-    Ok(match fields.choice("type", &["data", "end", "error", "heartbeat", "init"])? {
+    Ok(match fields.choice("type", words::TYPES)? {
         "data" => (true, data(&mut fields.object("payload")?)?),
         "end" => (true, Payload::End(RunStatus::Completed)),
         "error" => (true, Payload::End(RunStatus::Failed)),
@@ -183,10 +186,7 @@ fn frame(fields: &mut Fields) -> Result<(bool, Payload), Fault> {
 }
 
 fn data(fields: &mut Fields) -> Result<Payload, Fault> {
-    let kind = fields.choice(
-        "kind",
-        &["slot", "text", "reasoning", "tool", "agui", "a2ui", "permission", "log"],
-    )?;
+    let kind = fields.choice("kind", words::KINDS)?;
     let slot = match kind {
         "slot" => {
             Some(fields.required("slot", Fields::slot, "name a slot, as `domain:type:id`")?)
@@ -216,7 +216,7 @@ fn write(fields: &mut Fields, slot: Option<SlotName>, change: Change) -> Result<
 }
 
 fn slot_change(fields: &mut Fields) -> Result<Change, Fault> {
-    Ok(match fields.choice("op", &["append", "replace", "insert", "delete"])? {
+    Ok(match fields.choice("op", words::OPS)? {
         "append" => Change::Append(format::content(fields)?),
         "replace" => Change::Replace(format::content(fields)?),
         "insert" => Change::Insert(format::content(fields)?, fields.id("position")?),
@@ -230,19 +230,14 @@ fn content(fields: &mut Fields) -> Result<String, Fault> {
 
 fn tool(fields: &mut Fields) -> Result<Tool, Fault> {
     let name = fields.required("name", Fields::string, "give the tool's name")?;
+    if name.trim().is_empty() {
+        return Err(fields.fault("name", "empty; give the tool's name"));
+    }
     let fix = "use pending, running, done or failed";
     let word = fields.required("status", Fields::string, fix)?;
-    // Agent SDKs each have their own words for these.
-    let status = match word.to_ascii_lowercase().replace('-', "_").as_str() {
-        "pending" | "queued" => ToolStatus::Pending,
-        "running" | "start" | "started" | "calling" | "in_progress" => ToolStatus::Running,
-        "done" | "ok" | "end" | "finished" | "success" | "succeeded" | "complete" | "completed" => {
-            ToolStatus::Done
-        }
-        "failed" | "failure" | "error" => ToolStatus::Failed,
-        "stopped" | "cancelled" | "canceled" => ToolStatus::Stopped,
-        _ => return Err(fields.unknown("status", &word, fix)),
-    };
+    let spelling = word.to_ascii_lowercase().replace('-', "_");
+    let status = words::STATUSES.iter().find(|(_, spellings)| spellings.contains(&&*spelling));
+    let &(status, _) = status.ok_or_else(|| fields.unknown("status", &word, fix))?;
 
     Ok(Tool { name, status, args: fields.json("args")?, result: fields.json("result")? })
 }

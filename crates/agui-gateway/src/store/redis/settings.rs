@@ -8,6 +8,7 @@ use redis::{ConnectionInfo, IntoConnectionInfo};
 const DEFAULT_LEASE: Duration = Duration::from_secs(10);
 
 /// The settings for several nodes. With no `redis`, the gateway uses its embedded store.
+/// [`Config`](crate::Config) has an example.
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct ClusterConfig {

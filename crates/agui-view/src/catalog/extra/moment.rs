@@ -44,8 +44,12 @@ mod tests {
     #[test]
     fn it_refuses_what_is_no_date() {
         let texts = ["", "2026", "2026-02-29", "2026-00-10", "2026-12-32", "2026-01-01T24:00"];
-        for text in texts.into_iter().chain(["2026-01-01T10", "2026-01-01T10:00+8", "明天上午"])
-        {
+        for text in texts.into_iter().chain([
+            "2026-01-01T10",
+            "2026-01-01T10:00+8",
+            "2026-01-01T10:00+08:60",
+            "明天上午",
+        ]) {
             assert!(Moment::read(text).is_none(), "{text}");
         }
     }
