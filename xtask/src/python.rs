@@ -1,6 +1,10 @@
 //! The Python package's lints and tests, and what the example agents need.
 
-use std::{env, fs, path::PathBuf, process::Command};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use agui_bundle::{Profile, Run, Tools, Workspace};
 use agui_xtask::Product;
@@ -22,6 +26,14 @@ pub fn test(product: &Product) -> Result<()> {
     step("Running the Python tests");
     let mut pytest = tool(&product.workspace, "pytest")?;
     pytest.args(["--quiet", PACKAGE]).envs(build::locations(product, Profile::Dev)?).run()
+}
+
+/// Builds the wheel into `folder`.
+pub fn wheel(workspace: &Workspace, folder: &Path) -> Result<()> {
+    step("Building the wheel");
+    let mut pip = tool(workspace, "pip")?;
+    pip.args(["wheel", "--quiet", "--disable-pip-version-check", "--no-deps", "--wheel-dir"]);
+    pip.arg(folder).arg(workspace.root.join(PACKAGE)).run()
 }
 
 /// Installs the example agents' SDKs, and gives the variables by which the tests find them.
