@@ -7,21 +7,26 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use crate::bundles::{copy_tree, recreate};
+use crate::{
+    BrowserCrate,
+    bundles::{copy_tree, recreate},
+};
 
 /// The `[profile]` tables that a workspace needs to be bundled.
 pub const PROFILES: &str = include_str!("../profiles.toml");
 const OWN_FOLDER: &str = env!("CARGO_MANIFEST_DIR");
 
-/// For the build script of a packaged crate: lays out that crate, this one and its dependencies in
-/// agui as a checkout has them. Each of those says where it is through its `links` key.
+/// For the build script of a packaged crate: lays out the crates of its bundle as a checkout has
+/// them. Each of its dependencies among those says where it is through its `links` key.
 pub fn from_packages(root: &Path, package: &Path) -> Result<()> {
     let linked = env::vars_os().filter_map(|(variable, folder)| {
         let name = variable.to_str()?.strip_prefix("DEP_AGUI_")?.strip_suffix("_SOURCE")?;
         Some((format!("agui-{}", name.to_lowercase()), PathBuf::from(folder)))
     });
-    let own =
-        [(env::var("CARGO_PKG_NAME")?, package.into()), ("agui-bundle".into(), OWN_FOLDER.into())];
+    let mut own = vec![("agui-bundle".to_owned(), PathBuf::from(OWN_FOLDER))];
+    // The inspector bundles itself. Any other would bring its server's dependencies along.
+    let name = env::var("CARGO_PKG_NAME")?;
+    own.extend((name == BrowserCrate::INSPECTOR.package).then(|| (name, package.into())));
     let mut manifest = format!(
         "[workspace]\nresolver = \"3\"\nmembers = [\"crates/*\"]\n{PROFILES}\n[patch.crates-io]\n"
     );
