@@ -5,6 +5,7 @@ use std::{pin::Pin, sync::Arc, time::Duration};
 use agui_protocol::{
     Body, Code, Delivery, Fault, Frame, Handshake, Millis, Reader, ledger::Ledger,
 };
+use futures_util::FutureExt;
 use tokio::time::{Instant, Sleep, sleep};
 
 use crate::{
@@ -14,16 +15,20 @@ use crate::{
     stream::{State, Stream},
 };
 
+/// Frames that are ready together go out in writes of about this size.
+const WRITE_BYTES: usize = 64 << 10;
+
 pub(crate) struct Subscription {
     hub: Arc<Hub>,
     stream: Arc<Stream>,
     /// The reader lives in the stream, where its agents can see what is watched.
     key: usize,
-    /// Putting one timer off costs far less than making one for each wait.
     alarm: Pin<Box<Sleep>>,
+    alarm_at: Millis,
     expires: Millis,
     rewound: u32,
     once: bool,
+    has_more: bool,
     ended: bool,
 }
 
@@ -44,7 +49,18 @@ impl Subscription {
         let (key, rewound) = (state.readers.insert(reader), state.ledger.rewound());
         drop(state);
         let (hub, alarm, once) = (hub.clone(), Box::pin(sleep(Duration::ZERO)), handshake.once);
-        let subscription = Self { hub, stream, key, alarm, expires, rewound, once, ended: false };
+        let subscription = Self {
+            hub,
+            stream,
+            key,
+            alarm,
+            alarm_at: Millis::MAX,
+            expires,
+            rewound,
+            once,
+            has_more: false,
+            ended: false,
+        };
         subscription.report();
         Ok(subscription)
     }
@@ -61,26 +77,37 @@ impl Subscription {
     pub async fn next(&mut self) -> Option<Delivery> {
         while !self.ended {
             let (progress, now) = (self.stream.progress(), now());
-            match self.poll(now) {
-                Ok(Next::Send(delivery)) => return Some(delivery),
-                Ok(Next::Wait(until)) => {
-                    let wait = Duration::from_millis(until.min(self.expires).saturating_sub(now));
-                    self.alarm.as_mut().reset(Instant::now() + wait);
-                    tokio::select! {
-                        biased;
-                        () = progress => {}
-                        () = &mut self.alarm => {}
-                    }
+            let until = match self.poll(now) {
+                Ok(Next::Send(delivery, has_more)) => {
+                    self.has_more = has_more;
+                    return Some(delivery);
                 }
-                Ok(Next::End) => self.ended = true,
+                Ok(Next::Wait(until)) => until.min(self.expires),
+                Ok(Next::End) => break,
                 Err(fault) => {
-                    self.ended = true;
+                    (self.ended, self.has_more) = (true, false);
                     let frame = Frame::unnumbered(self.stream.id.clone(), now, Body::Error(fault));
                     return Some(Delivery { frame, through: None });
                 }
+            };
+            // An alarm that rings early costs one look, where putting it off would cost at each frame.
+            if until < self.alarm_at || self.alarm.is_elapsed() {
+                let wait = Duration::from_millis(until.saturating_sub(now));
+                self.alarm.as_mut().reset(Instant::now() + wait);
+                self.alarm_at = until;
+            }
+            tokio::select! {
+                biased;
+                () = progress => {}
+                () = &mut self.alarm => {}
             }
         }
         None
+    }
+
+    /// The frame that is ready behind the last, unless the write that they share is full.
+    pub fn next_in_round(&mut self, bytes: usize) -> Option<Delivery> {
+        (self.has_more && bytes < WRITE_BYTES).then(|| self.next().now_or_never())??
     }
 
     fn poll(&self, now: Millis) -> Result<Next, Fault> {
@@ -98,7 +125,7 @@ impl Subscription {
             return Ok(Next::End);
         }
         Ok(match reader.poll(now, ledger) {
-            Some(delivery) => Next::Send(delivery),
+            Some(delivery) => Next::Send(delivery, reader.deadline(ledger) <= now),
             None if self.once && reader.has_caught_up() => Next::End,
             None => self.hub.drain.check_viewers().map(|()| Next::Wait(reader.deadline(ledger)))?,
         })
@@ -110,7 +137,8 @@ impl Subscription {
 }
 
 enum Next {
-    Send(Delivery),
+    /// A frame, and whether another may be ready.
+    Send(Delivery, bool),
     Wait(Millis),
     End,
 }

@@ -1,6 +1,10 @@
 //! Names of slots, blocks, runs and agents.
 
-use std::{fmt, str::FromStr, sync::Arc};
+use std::{
+    fmt,
+    str::FromStr,
+    sync::{Arc, LazyLock},
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +40,12 @@ impl SlotName {
         Self([RESERVED_DOMAIN, ":runs:main"].concat().into())
     }
 
+    /// [`SlotName::runs`], for a gateway, which asks at each write and for each reader.
+    pub(crate) fn control() -> &'static Self {
+        static RUNS: LazyLock<SlotName> = LazyLock::new(SlotName::runs);
+        &RUNS
+    }
+
     /// The slot for an agent's prompts, and for its frames that name no slot.
     ///
     /// # Errors
@@ -50,7 +60,7 @@ impl SlotName {
 
     /// The first part, which decides who may write to the slot.
     pub fn domain(&self) -> &str {
-        self.0.split(':').next().unwrap_or_default()
+        &self.0[..self.0.bytes().position(|byte| byte == b':').unwrap_or(0)]
     }
 
     /// Whether only the gateway writes to the slot.

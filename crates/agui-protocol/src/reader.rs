@@ -63,7 +63,7 @@ impl Reader {
     /// # Errors
     /// If the handshake is past a limit or has an impossible rate.
     pub fn new(now: Millis, handshake: &Handshake, ledger: &Ledger) -> Result<Self, Fault> {
-        let mut reader = Self::default();
+        let mut reader = Self { outbox: VecDeque::with_capacity(1), ..Self::default() };
         reader.subscribe(handshake, ledger)?;
         let (epoch, head) = (ledger.epoch(), ledger.history().head());
         let welcome = Welcome { epoch, head, media_origins: ledger.rules().media_origins.clone() };
@@ -95,8 +95,8 @@ impl Reader {
         let head = ledger.history().head();
         let checked = |seq| if seq == 0 || same_log && seq <= head { seq } else { LOST };
         let given = |slot| handshake.cursors.get(slot).copied().unwrap_or(handshake.through);
-        let (before, runs) = (mem::take(&mut self.cursors), SlotName::runs());
-        let mut slots: Vec<_> = named.iter().chain([&runs]).collect();
+        let (before, runs) = (mem::take(&mut self.cursors), SlotName::control());
+        let mut slots: Vec<_> = named.iter().chain([runs]).collect();
         if handshake.slots.is_none() {
             slots.extend(handshake.cursors.keys().chain(before.keys()));
             slots.extend(ledger.history().latest().keys());
@@ -141,19 +141,24 @@ impl Reader {
     /// [`Reader::deadline`].
     pub fn poll(&mut self, now: Millis, ledger: &mut Ledger) -> Option<Delivery> {
         if self.outbox.is_empty() && self.due(ledger).is_some_and(|due| now >= due) {
-            self.refill(now, ledger);
+            self.keep_up(now, ledger).unwrap_or_else(|| self.refill(now, ledger));
         }
         if self.outbox.is_empty() && now >= self.next_heartbeat {
             self.queue_unnumbered(now, Body::Heartbeat, ledger);
         }
-        let delivery = self.outbox.pop_front()?;
+        let Some(delivery) = self.outbox.pop_front() else {
+            // Or each reader would keep the room of its largest backlog.
+            self.outbox.shrink_to(1);
+            return None;
+        };
         self.next_heartbeat = now + HEARTBEAT;
         Some(delivery)
     }
 
     /// When there will be a frame even if nothing more is stored.
     pub fn deadline(&self, ledger: &Ledger) -> Millis {
-        self.due(ledger).map_or(self.next_heartbeat, |due| due.min(self.next_heartbeat))
+        let due = if self.outbox.is_empty() { self.due(ledger) } else { Some(0) };
+        due.map_or(self.next_heartbeat, |due| due.min(self.next_heartbeat))
     }
 
     /// Whether it has sent all that was stored when it last looked.
@@ -168,6 +173,37 @@ impl Reader {
             Some(self.next_delivery)
         } else {
             self.throttled_are_behind.then(|| self.next_delivery.max(self.next_throttled_delivery))
+        }
+    }
+
+    /// Queues the news for a reader that was current, without a look at each slot that it watches.
+    fn keep_up(&mut self, now: Millis, ledger: &Ledger) -> Option<()> {
+        let history = ledger.history();
+        // Past that, a look at each slot is the shorter way.
+        let is_recent = |seq: &u64| history.head().abs_diff(*seq) <= self.cursors.len() as u64 + 8;
+        let delivered = self.delivered.filter(is_recent).filter(|_| self.throttled.is_empty());
+        let news = history.after(delivered?)?;
+        let is_new = |entry: &&Entry| {
+            if self.watches_all {
+                self.cursors.entry(entry.edit.slot.clone()).or_insert(0);
+            }
+            // A snapshot may have taken its slot past the head.
+            let cursor = self.cursors.get_mut(&entry.edit.slot).filter(|it| **it < entry.seq);
+            cursor.map(|cursor| *cursor = entry.seq).is_some()
+        };
+        let entries = news.filter(is_new).collect();
+        self.throttled_are_behind = false;
+        self.queue_edits(entries, true, ledger);
+        self.finish_round(now, true, history.head());
+        Some(())
+    }
+
+    fn finish_round(&mut self, now: Millis, is_complete: bool, head: u64) {
+        self.delivered = is_complete.then_some(head);
+        if let Some(last) = self.outbox.back_mut() {
+            last.through =
+                Some(if is_complete && !self.throttled_are_behind { head } else { LOST });
+            self.next_delivery = now + self.interval;
         }
     }
 
@@ -205,12 +241,7 @@ impl Reader {
         }
         let current = complete && !self.throttled_are_behind;
         self.queue_edits(entries, current && !resets, ledger);
-
-        self.delivered = complete.then_some(history.head());
-        if let Some(last) = self.outbox.back_mut() {
-            last.through = Some(if current { history.head() } else { LOST });
-            self.next_delivery = now + self.interval;
-        }
+        self.finish_round(now, complete, history.head());
         if sent_throttled {
             self.next_throttled_delivery = now + THROTTLED_INTERVAL;
         }
@@ -264,11 +295,15 @@ impl Reader {
     fn queue_edits(&mut self, mut entries: Vec<&Entry>, resumable: bool, ledger: &Ledger) {
         entries.sort_unstable_by_key(|entry| entry.seq);
         let neighbours_only = resumable && self.interval == 0 && self.throttled.is_empty();
-        let mut merged: Vec<(Meta, Edit)> = Vec::new();
+        let mut merged: Vec<(Meta, Edit)> = Vec::with_capacity(1);
         let mut last_of_slot: HashMap<&SlotName, usize> = HashMap::new();
         for Entry { seq, prev, ts, edit, .. } in entries {
-            let last = last_of_slot.get(&edit.slot).copied();
-            let last = last.filter(|index| !neighbours_only || index + 1 == merged.len());
+            let last = match neighbours_only {
+                true => {
+                    merged.last().filter(|(_, it)| it.slot == edit.slot).map(|_| merged.len() - 1)
+                }
+                false => last_of_slot.get(&edit.slot).copied(),
+            };
             let mut op = edit.op.clone();
             if let Some((meta, earlier)) = last.map(|index| &mut merged[index]) {
                 let Some(rest) = earlier.op.absorb(op) else {
@@ -277,7 +312,9 @@ impl Reader {
                 };
                 op = rest;
             }
-            last_of_slot.insert(&edit.slot, merged.len());
+            if !neighbours_only {
+                last_of_slot.insert(&edit.slot, merged.len());
+            }
             let meta = Meta {
                 stream_id: ledger.id().clone(),
                 seq: Some(*seq),

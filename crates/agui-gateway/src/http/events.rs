@@ -1,21 +1,15 @@
 //! What users do, as server-sent events for an outside agent.
 
-use std::time::Duration;
+use std::{mem, time::Duration};
 
 use agui_protocol::{Code, Event, HEARTBEAT};
-use axum::{
-    Extension,
-    extract::Path,
-    http::request::Parts,
-    response::{Response, sse::Event as SseEvent},
-};
-use futures_util::stream;
+use axum::{Extension, extract::Path, http::request::Parts, response::Response};
 use serde::Serialize;
 use tokio::time::timeout;
 
 use super::{
     request::{LAST_EVENT_ID, Refusal, header},
-    sse,
+    sse::{self, Events, Source},
 };
 use crate::{
     Gateway,
@@ -44,30 +38,36 @@ pub(super) async fn events(
         let message = format!("not an id that this stream has sent; the last is {stored}");
         Code::Invalid.because(message).in_field("Last-Event-ID")
     })?;
-    // Some clients and proxies report a response only once it has a body.
-    let hello = stream::iter([SseEvent::default().comment("events")]);
-    Ok(sse::respond(futures_util::StreamExt::chain(
-        hello,
-        stream::unfold((gateway, grant, seen), next),
-    )))
+    Ok(sse::respond_for_long(&request, Listener { gateway, grant, seen, is_greeted: false }))
 }
 
-type Place = (Gateway, Grant, usize);
+struct Listener {
+    gateway: Gateway,
+    grant: Grant,
+    seen: usize,
+    is_greeted: bool,
+}
 
-async fn next((gateway, grant, mut seen): Place) -> Option<(SseEvent, Place)> {
-    let wait = Duration::from_millis(HEARTBEAT.min(grant.expires.saturating_sub(now())));
-    let found = grant.stream.until(|ledger| {
-        let found = ledger.events().iter().skip(seen).find_map(|event| {
-            seen += 1;
-            concerns(&grant, event).then(|| Numbered { id: seen, event: event.clone() })
+impl Source for Listener {
+    async fn next(&mut self) -> Option<Events> {
+        let Self { gateway, grant, seen, is_greeted } = self;
+        // Some clients and proxies report a response only once it has a body.
+        let wait = if mem::replace(is_greeted, true) { HEARTBEAT } else { 0 };
+        let wait = Duration::from_millis(wait.min(grant.expires.saturating_sub(now())));
+        let found = grant.stream.until(|ledger| {
+            let found = ledger.events().iter().skip(*seen).find_map(|event| {
+                *seen += 1;
+                concerns(grant, event).then(|| Numbered { id: *seen, event: event.clone() })
+            });
+            found.map(Some).or_else(|| gateway.hub.drain.check_viewers().err().map(|_| None))
         });
-        found.map(Some).or_else(|| gateway.hub.drain.check_viewers().err().map(|_| None))
-    });
-    let event = match timeout(wait, found).await {
-        Ok(found) => found.ok()?.map(|event| sse::event(Some(event.id.to_string()), &event))?,
-        Err(_) => SseEvent::default().comment("heartbeat"),
-    };
-    (now() < grant.expires).then_some((event, (gateway, grant, seen)))
+        let (found, mut events) = (timeout(wait, found).await, Events::new());
+        match found {
+            Ok(found) => found.ok()?.map(|event| events.add(Some(event.id), &event))?,
+            Err(_) => events.comment("heartbeat"),
+        }
+        (now() < grant.expires).then_some(events)
+    }
 }
 
 /// An agent that is confined to some domains hears nothing of the others.

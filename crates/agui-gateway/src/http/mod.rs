@@ -5,6 +5,7 @@ mod assets;
 mod base_path;
 mod catalog;
 mod events;
+mod handoff;
 mod input;
 mod inspect;
 mod opening;

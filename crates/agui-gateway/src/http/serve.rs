@@ -2,12 +2,13 @@
 
 use std::{io, net::SocketAddr, time::Duration};
 
-use axum::{Router, http::header, routing::get, serve::ListenerExt};
+use axum::{Router, http::header, routing::get};
 use tokio::{
     net::{TcpListener, TcpSocket},
     sync::oneshot,
 };
 
+use super::handoff::{Handoff, Lender};
 use crate::Gateway;
 
 /// When a node dies, all its viewers come to the others at once.
@@ -40,10 +41,9 @@ impl Gateway {
         println!("listening on http://{}", listener.local_addr()?);
 
         let (stop, stopped) = oneshot::channel();
-        // Without this, a token can wait 40 ms for the acknowledgement of the one before.
-        let listener = listener.tap_io(|socket| _ = socket.set_nodelay(true));
         // A bare router would be rebuilt, route by route, for each connection.
-        let server = axum::serve(listener, router.with_state(()).into_make_service());
+        let service = router.with_state(()).into_make_service_with_connect_info::<Handoff>();
+        let server = axum::serve(Lender(listener), service);
         let server =
             tokio::spawn(server.with_graceful_shutdown(async { _ = stopped.await }).into_future());
         terminated.await;

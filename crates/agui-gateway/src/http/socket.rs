@@ -11,7 +11,7 @@ use axum::{
     http::request::Parts,
     response::Response,
 };
-use futures_util::{FutureExt, SinkExt};
+use futures_util::SinkExt;
 use serde::Deserialize;
 use tokio::time::{Instant, interval_at, sleep_until, timeout};
 
@@ -93,7 +93,9 @@ impl Link {
         let ClientMessage::Handshake(handshake) = self.gateway.parse_json(&first)? else {
             return Err(no_handshake().into());
         };
-        let mut subscription = self.subscribe(*handshake).await?;
+        // Boxed, like `handle`, or each idle connection would hold the room that they take.
+        let mut subscription = Box::pin(self.subscribe(*handshake)).await?;
+        drop(first);
 
         let (heartbeat, silence) =
             (Duration::from_millis(HEARTBEAT), Duration::from_millis(SILENCE));
@@ -105,7 +107,7 @@ impl Link {
                 message = self.socket.recv() => {
                     heard = Instant::now();
                     if let Some(json) = self.read(message)? {
-                        self.handle(&json, &subscription).await?;
+                        Box::pin(self.handle(&json, &subscription)).await?;
                     }
                 }
                 () = sleep_until(heard + silence) => return Err(Ending::Gone),
@@ -188,14 +190,13 @@ impl Link {
         first: Frame,
         subscription: &mut Subscription,
     ) -> Result<(), Ending> {
-        const FULL: usize = 64 << 10;
         let (mut messages, mut bytes, mut next) = (Vec::new(), 0, Some(first));
         while let Some(frame) = next.take() {
             let json = serde_json::to_string(&frame).unwrap_or_default();
             bytes += json.len();
             messages.push(json);
-            if messages.len() < BATCH && bytes < FULL {
-                next = subscription.next().now_or_never().flatten().map(|delivery| delivery.frame);
+            if messages.len() < BATCH {
+                next = subscription.next_in_round(bytes).map(|delivery| delivery.frame);
             }
         }
         if self.batch && messages.len() >= CROWD {

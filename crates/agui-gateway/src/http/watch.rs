@@ -1,16 +1,17 @@
 //! `watch`: a stream's frames as server-sent events.
 
-use agui_protocol::{Code, Fault, Handshake, Reader};
+use std::fmt;
+
+use agui_protocol::{Code, Delivery, Fault, Handshake, Reader};
 use axum::{
     body::Body,
     http::{Method, request::Parts},
     response::Response,
 };
-use futures_util::stream;
 
 use super::{
     request::{LAST_EVENT_ID, Refusal, header, query},
-    sse,
+    sse::{self, Events, Source},
 };
 use crate::{
     Gateway,
@@ -36,14 +37,31 @@ pub(super) async fn watch(
     let grant = gateway.authorize(credentials, &handshake.stream, Access::Read).await?;
     let epoch = grant.stream.lock()?.ledger.epoch();
     let subscription = Subscription::new(&gateway.hub, grant, &handshake)?;
-    Ok(sse::respond(stream::unfold(subscription, move |mut subscription| async move {
-        let delivery = subscription.next().await?;
-        let id = delivery.through.map(|seq| match seq {
-            Reader::LOST => RESET.into(),
-            seq => format!("{seq}.{epoch}"),
-        });
-        Some((sse::event(id, &delivery.frame), subscription))
-    })))
+    let frames = Frames { subscription, epoch };
+    Ok(if handshake.once { sse::respond(frames) } else { sse::respond_for_long(request, frames) })
+}
+
+struct Frames {
+    subscription: Subscription,
+    epoch: u32,
+}
+
+impl Source for Frames {
+    async fn next(&mut self) -> Option<Events> {
+        let first = self.subscription.next().await;
+        let (mut events, epoch, mut next) = (Events::new(), self.epoch, Some(first?));
+        while let Some(Delivery { frame, through }) = next {
+            let id = |seq| {
+                fmt::from_fn(move |id| match seq {
+                    Reader::LOST => id.write_str(RESET),
+                    seq => write!(id, "{seq}.{epoch}"),
+                })
+            };
+            events.add(through.map(id), &frame);
+            next = self.subscription.next_in_round(events.bytes());
+        }
+        Some(events)
+    }
 }
 
 fn from_query(request: &Parts) -> Result<Handshake, Fault> {

@@ -70,7 +70,10 @@ impl History {
         self.trim(BUSY_BYTES, Millis::MAX);
         for edit in edits {
             self.head += 1;
-            let prev = self.latest.insert(edit.slot.clone(), self.head).unwrap_or(0);
+            let prev = match self.latest.get_mut(&edit.slot) {
+                Some(latest) => std::mem::replace(latest, self.head),
+                None => self.latest.insert(edit.slot.clone(), self.head).unwrap_or(0),
+            };
             let bytes = edit.op.bytes();
             self.bytes += bytes;
             self.entries.push_back(Entry { seq: self.head, prev, ts, edit, bytes });

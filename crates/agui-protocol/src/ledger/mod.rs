@@ -17,6 +17,7 @@ mod producer;
 mod recorded;
 mod remarks;
 mod runs;
+mod sequel;
 mod surface;
 mod transaction;
 mod upkeep;
@@ -33,6 +34,7 @@ use self::{
     html::OpenHtml,
     order::{Lane, LaneKey},
     remarks::Remarks,
+    sequel::Sequel,
     upkeep::Silence,
 };
 pub use self::{
@@ -101,6 +103,8 @@ pub struct Ledger {
     waiting: IndexSet<(SlotName, Id)>,
     /// Outside runs and producers that have something unfinished.
     silences: IndexMap<Id, Silence>,
+    /// Gone after any other edit.
+    sequel: Option<Sequel>,
 
     unstored: Commit,
     /// Edits up to this seq may have been seen, so later ones no longer merge into them.
@@ -135,6 +139,7 @@ impl Ledger {
             waiting: IndexSet::new(),
             silences: IndexMap::new(),
             fences: HashMap::new(),
+            sequel: None,
             unstored: Commit::default(),
             sealed: 0,
             log_bytes: 0,
@@ -255,7 +260,7 @@ impl Ledger {
 
     /// The runs that are going and each agent's latest, with their agents.
     pub fn runs(&self) -> impl Iterator<Item = (&Id, &Run)> {
-        self.slots.get(&SlotName::runs()).into_iter().flat_map(Slot::runs)
+        self.slots.get(SlotName::control()).into_iter().flat_map(Slot::runs)
     }
 
     /// The stored events. An event's id is its place here, from 1.
@@ -272,7 +277,8 @@ impl Ledger {
     }
 
     fn apply(&mut self, Edit { slot, op }: &Edit) {
-        let slot = self.slots.entry(slot.clone()).or_default();
+        self.sequel = None;
+        let slot = slot_mut(&mut self.slots, slot);
         self.bytes -= slot.bytes();
         slot.apply(op);
         self.bytes += slot.bytes();
@@ -281,7 +287,7 @@ impl Ledger {
     /// Gives an applied edit the next seq.
     fn number(&mut self, edit: &Edit) {
         self.seq += 1;
-        self.slots.entry(edit.slot.clone()).or_default().seq = self.seq;
+        slot_mut(&mut self.slots, &edit.slot).seq = self.seq;
         self.index(edit);
     }
 
@@ -369,4 +375,10 @@ impl Ledger {
         }
         Ok(receipt)
     }
+}
+
+fn slot_mut<'a>(slots: &'a mut IndexMap<SlotName, Slot>, name: &SlotName) -> &'a mut Slot {
+    let index = slots.get_index_of(name);
+    let index = index.unwrap_or_else(|| slots.insert_full(name.clone(), Slot::default()).0);
+    &mut slots[index]
 }

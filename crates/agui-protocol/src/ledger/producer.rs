@@ -93,11 +93,17 @@ impl Ledger {
         producer: &Producer,
         payload: Payload,
     ) -> Result<Option<Id>, Fault> {
+        let payload = match self.continue_with(producer, payload) {
+            Ok(id) => return Ok(Some(id)),
+            Err(payload) => payload,
+        };
+        let sequel = self.sequel_to(producer, &payload);
         let (id, complaint) = self.transact(now, |batch| {
             let author = batch.author(producer, producer.run.as_ref(), &payload)?;
             let id = batch.perform(producer, author, payload)?;
             batch.check_limits().map(|()| (id, batch.complaints.first().cloned()))
         })?;
+        self.sequel = sequel.zip(id.clone()).map(|(sequel, block)| sequel(block));
         complaint.map_or(Ok(id), Err)
     }
 }

@@ -15,4 +15,5 @@ mod limits;
 mod order;
 mod reader;
 mod runs;
+mod sequel;
 mod stored_format;

@@ -1,40 +1,63 @@
-//! The embedded store: a file, used off the threads that serve requests.
+//! The embedded store: a file, and the one thread that uses it.
 
 mod file;
 
 use std::{
     collections::BTreeMap,
+    panic::{AssertUnwindSafe, catch_unwind},
     path::Path,
     sync::{
         Arc, Mutex, PoisonError,
         atomic::{AtomicBool, Ordering},
+        mpsc,
     },
+    thread,
 };
 
 use agui_protocol::{Id, Millis};
 use futures_util::FutureExt;
+use tokio::sync::oneshot;
 
 use self::file::File;
 use super::{Append, Key, Pending, Store, StoreError};
 
+type Job = Box<dyn FnOnce(&mut File) + Send>;
+
 pub(super) struct Embedded {
     file: Arc<Mutex<File>>,
+    /// Each job has a request or the committer waiting for it, which bounds this queue.
+    jobs: mpsc::Sender<Job>,
     is_closed: AtomicBool,
 }
 
 impl Embedded {
     pub fn open(folder: &Path, new_key: Key) -> Result<(Self, Key), StoreError> {
         let (file, key) = File::open(folder, new_key)?;
-        Ok((Self { file: Arc::new(Mutex::new(file)), is_closed: false.into() }, key))
+        let (file, (jobs, queue)) = (Arc::new(Mutex::new(file)), mpsc::channel::<Job>());
+        let shared = file.clone();
+        thread::Builder::new().name("agui-store".into()).spawn(move || {
+            for job in queue {
+                let mut file = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                // The file is opened afresh after a panic, as after an error.
+                _ = catch_unwind(AssertUnwindSafe(|| job(&mut file)));
+            }
+        })?;
+        Ok((Self { file, jobs, is_closed: false.into() }, key))
     }
 
     fn with<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut File) -> Result<T, StoreError> + Send + 'static,
     ) -> Pending<'static, T> {
-        let file = self.file.clone();
-        let work = move || work(&mut file.lock().unwrap_or_else(PoisonError::into_inner));
-        tokio::task::spawn_blocking(work).map(|done| done.map_err(std::io::Error::from)?).boxed()
+        let (done, outcome) = oneshot::channel();
+        _ = self.jobs.send(Box::new(move |file| _ = done.send(work(file))));
+        outcome.map(|outcome| outcome.unwrap_or(Err(StoreError::Away))).boxed()
+    }
+}
+
+impl Drop for Embedded {
+    fn drop(&mut self) {
+        self.close();
     }
 }
 
