@@ -20,7 +20,7 @@ const { values, positionals } = parseArgs({
     publish: { type: "boolean" },
   },
 });
-const names = positionals.length ? positionals : KNOWN;
+const names = positionals.length ? positionals : KNOWN.filter((name) => name !== "soak");
 const numbers = (list) => list?.split(",").map(Number);
 const options = {
   reps: Number(values.reps),

@@ -12,6 +12,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Gateway } from "../../end2end/support/gateway.js";
 import { withProgram } from "../lib/agui.mjs";
+import { percentiles } from "../lib/latency.mjs";
 import { measure } from "../lib/report.mjs";
 
 const SLOT = "chat:transcript:main";
@@ -109,11 +110,6 @@ async function syncedWrites(folder) {
   }
   await file.close();
   return percentiles(delays);
-}
-
-function percentiles(delays) {
-  const at = (share) => delays.toSorted((a, b) => a - b)[Math.floor(delays.length * share)];
-  return { p50: at(0.5), p99: at(0.99) };
 }
 
 /** The gateway's whole CPU time, over all its threads, for events that come as fast as it reads. */

@@ -1,14 +1,17 @@
 // What a server spends to carry an in-process agent's tokens to readers, as server-sent events.
 
-import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { cpu, residentKB } from "../lib/process.mjs";
 import { against, by, measure } from "../lib/report.mjs";
 import { withServer } from "../servers/index.mjs";
 
 const FLAT_TOKENS = 500_000;
 const [PACED_STREAMS, IDLE_STREAMS] = [1_000, 2_000];
-/** Linux counts CPU time in these. */
-const TICKS_PER_SECOND = 100;
+/** Other ways of running agui, which no peer is set against. */
+const VARIANTS = {
+  "agui-websocket": "over WebSockets",
+  "agui-redis": "with Redis, less Redis's own",
+};
 
 const MODES = {
   flat: {
@@ -35,24 +38,34 @@ const MODES = {
     more: false,
     goals: { "@ag-ui/encoder": 2 },
     async run(server) {
-      const before = await residentKB(server);
+      const before = await memory(server);
       await openMany(server, IDLE_STREAMS, "idle", 0);
       await sleep(500);
-      return { baseRssKB: before, rssKB: ((await residentKB(server)) - before) / IDLE_STREAMS };
+      return { baseRssKB: before, rssKB: ((await memory(server)) - before) / IDLE_STREAMS };
     },
   },
 };
 
 export function run({ reps, peers }) {
   const cases = Object.entries(MODES).flatMap(([mode, { goals }]) =>
-    (peers ?? ["agui", ...Object.keys(goals)]).map((peer) => ({ peer, mode })),
+    (peers ?? ["agui", ...Object.keys(goals), ...Object.keys(VARIANTS)]).map((peer) => ({
+      peer,
+      mode,
+    })),
   );
   return measure(cases, reps, ({ peer, mode }) => withServer(peer, MODES[mode].run));
 }
 
 export function compare(rows) {
   const usual = { unit: "tokens per CPU-second", figure: (row) => row.perCpuSecond, more: true };
-  return by(rows, "mode").flatMap(([mode, rows]) => against(rows, { ...usual, ...MODES[mode] }));
+  return by(rows, "mode").flatMap(([mode, rows]) => {
+    const { work, unit, figure } = { ...usual, ...MODES[mode] };
+    const { main = [], variant = [] } = Object.groupBy(rows, (row) =>
+      row.peer in VARIANTS ? "variant" : "main",
+    );
+    const line = (row) => ({ work: `${work}, ${VARIANTS[row.peer]}`, unit, ours: figure(row) });
+    return [...against(main, { ...usual, ...MODES[mode] }), ...variant.map(line)];
+  });
 }
 
 async function openMany(server, count, mode, amount) {
@@ -63,17 +76,16 @@ async function openMany(server, count, mode, amount) {
 
 async function throughput(server, work) {
   const sample = () => {
-    const fields = readFileSync(`/proc/${server.pid}/stat`, "utf8").split(") ")[1].split(" ");
-    const [user, kernel] = fields.slice(11, 13).map((ticks) => ticks / TICKS_PER_SECOND);
-    return [server.tokens, user + kernel, kernel, performance.now() / 1000];
+    const { all, kernel } = cpu(server.pid);
+    return [server.tokens, all, kernel, performance.now() / 1000];
   };
   const before = sample();
   await work();
-  const [tokens, cpu, kernel, wall] = sample().map((value, index) => value - before[index]);
-  return { tokens, perCpuSecond: tokens / cpu, perSecond: tokens / wall, inKernel: kernel / cpu };
+  const [tokens, used, kernel, wall] = sample().map((value, index) => value - before[index]);
+  return { tokens, perCpuSecond: tokens / used, perSecond: tokens / wall, inKernel: kernel / used };
 }
 
-async function residentKB(server) {
+async function memory(server) {
   await server.collectGarbage?.();
-  return /VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, "utf8"))[1] * 1.024;
+  return residentKB(server.pid);
 }
