@@ -13,6 +13,7 @@ export const siteRoot = env.LEPTOS_SITE_ROOT ?? join(root, "target/site");
 export const chromium = env.CHROMIUM ?? onPath("chromium");
 export const firefox = env.FIREFOX ?? onPath("firefox-esr") ?? onPath("firefox");
 export const nginx = env.AGUI_NGINX ?? onPath("nginx") ?? "/usr/sbin/nginx";
+export const redis = env.AGUI_TEST_REDIS ?? onPath("redis-server") ?? "valkey-server";
 
 function onPath(name) {
   return env.PATH.split(delimiter)

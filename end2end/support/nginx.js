@@ -19,7 +19,7 @@ export class Nginx {
     const address = `127.0.0.1:${port}`;
     const folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
     const config = `daemon off; pid nginx.pid; error_log stderr notice; user ${userInfo().username};
-      events {}
+      worker_rlimit_nofile 8192; events { worker_connections 8192; }
       http {
         access_log off;
         ${folders.map((name) => `${name}_temp_path ${name};`).join(" ")}

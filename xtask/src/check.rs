@@ -8,7 +8,9 @@ use crate::{build, package, python, setup, step};
 
 pub fn test(product: &Product, playwright_args: &[&str]) -> Result<()> {
     let workspace = &product.workspace;
-    let programs = [("CHROMIUM", setup::chromium()?), ("AGUI_NGINX", setup::nginx()?)];
+    let redis = ("AGUI_TEST_REDIS", setup::redis()?);
+    let programs =
+        [redis.clone(), ("CHROMIUM", setup::chromium()?), ("AGUI_NGINX", setup::nginx()?)];
     setup::root_packages(workspace)?;
     let example_agents = python::example_agents(workspace)?;
 
@@ -16,7 +18,12 @@ pub fn test(product: &Product, playwright_args: &[&str]) -> Result<()> {
     step("Building the programs and their tests");
     workspace.cargo("build")?.args(["--workspace", "--bins", "--tests"]).run()?;
     step("Running the Rust tests");
-    workspace.cargo("test")?.args(["--workspace", "--quiet"]).run()?;
+    workspace.cargo("test")?.args(["--workspace", "--quiet"]).env_remove(redis.0).run()?;
+    step("Running the gateway's tests again, on two nodes and Redis");
+    let mut again = workspace.cargo("test")?;
+    again.args(["--workspace", "--test", "gateway", "--quiet", "--", "--include-ignored"]);
+    // That one only waits out a socket's silence, in which no store has a part.
+    again.args(["--skip", "with_no_pong"]).envs([redis]).run()?;
     python::test(product)?;
 
     product.build_site(Profile::Dev)?;

@@ -26,6 +26,7 @@ pub fn bench(product: &Product, args: &[&str]) -> Result<()> {
     step("Running the benchmarks");
     let mut node = tools.command("node")?;
     node.current_dir(&workspace.root).arg("bench/run.mjs").args(args);
+    node.env("AGUI_TEST_REDIS", setup::redis()?);
     node.env("CHROMIUM", chromium).envs(build::locations(product, Profile::Release)?).run()
 }
 

@@ -30,6 +30,19 @@ pub fn nginx() -> Result<PathBuf> {
     Ok(tools.command("nginx")?.get_program().into())
 }
 
+/// The system's Redis or Valkey, or else conda-forge's Valkey, for the tests of several nodes.
+pub fn redis() -> Result<PathBuf> {
+    if let Some(own) = ["redis-server", "valkey-server"].iter().find_map(|it| which::which(it).ok())
+    {
+        return Ok(own);
+    }
+    let works = |tools: &Tools| tools.ask("valkey-server", &["--version"]).is_some();
+    let tools = Tools::from_conda("valkey", &["valkey-server"], works).context(
+        "the tests need Redis 7 or Valkey; install one (on Debian, `apt install redis-server`)",
+    )?;
+    Ok(tools.command("valkey-server")?.get_program().into())
+}
+
 /// The system's cargo-deny, or else conda-forge's.
 pub fn cargo_deny() -> Result<Tools> {
     let works = |tools: &Tools| tools.ask("cargo-deny", &["--version"]).is_some();
