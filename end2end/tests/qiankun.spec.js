@@ -73,7 +73,9 @@ for (const [index, library] of LIBRARIES.entries()) {
     example: { origins },
   }) => {
     const wasm = [];
-    page.on("request", (it) => it.url().endsWith(".wasm") && wasm.push(new URL(it.url()).origin));
+    // The built-in components are a part of a runtime, fetched for the analyst's chart.
+    const isRuntime = (url) => /(?<!\.components)\.wasm$/.test(url);
+    page.on("request", (it) => isRuntime(it.url()) && wasm.push(new URL(it.url()).origin));
     await portal.open({ isolation: ISOLATIONS[index], library, runtime: "package" });
     await portal.search("海港");
     await assess(portal);
