@@ -33,6 +33,8 @@ for (const [format, script, types, define] of [
     entryPoints: ["index", "react", "vue"].map((name) => join(src, `${name}.js`)),
     external: ["@agui/elements", "react", "react-dom", "vue"],
     outExtension: { ".js": script },
+    // Not the white space too, which would take the comments that bundlers read.
+    minifySyntax: true,
     tsconfigRaw: {},
     write: false,
     format,
