@@ -1,6 +1,6 @@
 //! Builds agui's WebAssembly bundles.
 //!
-//! `cargo xtask` and the build script of the `agui` binary both bundle through this library. It is
+//! `cargo xtask` and the build script of `agui-runtime` both bundle through this library. It is
 //! quick to compile: wasm-bindgen and the compressors live in its `bundler` program, which is built
 //! once, optimised, and then serves every caller and profile.
 //!
@@ -20,7 +20,12 @@ mod script;
 mod tools;
 mod workspace;
 
+#[doc(hidden)]
 pub use embed::embed;
+#[doc(hidden)]
 pub use generated::PROFILES;
+#[doc(hidden)]
 pub use tools::{Run, Tools};
-pub use workspace::{BrowserCrate, Profile, Workspace};
+#[doc(hidden)]
+pub use workspace::BrowserCrate;
+pub use workspace::{Profile, Workspace};

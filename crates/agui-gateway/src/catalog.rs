@@ -8,7 +8,10 @@ use agui_view::catalog::{self, Declaration};
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use crate::mcp::{self, Mcp};
+use crate::{
+    Config,
+    mcp::{self, Mcp},
+};
 
 /// The built-in components and the application's own.
 ///
@@ -45,7 +48,10 @@ struct Entry {
 }
 
 impl Catalog {
-    pub(crate) fn new(own: Vec<Declaration>, mcp: Mcp) -> Result<Self, Fault> {
+    pub(crate) fn new(mut own: Vec<Declaration>, config: &Config, mcp: Mcp) -> Result<Self, Fault> {
+        if let Some(file) = &config.catalog {
+            own.extend(read_file(file)?);
+        }
         let entry =
             |it: Declaration| (it.name.clone(), Entry { declaration: it, schema: OnceLock::new() });
         let app = mcp.apps.iter().map(|apps| apps.declaration.clone());
@@ -189,7 +195,7 @@ impl Entry {
 }
 
 /// Reads a `--catalog` file.
-pub(crate) fn read_file(path: &std::path::Path) -> Result<Vec<Declaration>, Fault> {
+fn read_file(path: &std::path::Path) -> Result<Vec<Declaration>, Fault> {
     let unreadable = |cause: &dyn std::fmt::Display| {
         let shape = r#"a JSON list of {"name", "description", "props", "actions"}"#;
         Code::Invalid.because(format!("cannot read {} as {shape}: {cause}", path.display()))

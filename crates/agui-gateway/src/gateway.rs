@@ -19,7 +19,6 @@ use crate::{
     Agent, BasePath, Catalog, Config,
     access::{Guard, Identify, Signer, prefix_of},
     agent::Agents,
-    catalog,
     hub::Hub,
     mcp::{self, Mcp},
     store,
@@ -249,14 +248,12 @@ impl Builder {
     /// If the store is in use, unreadable or from a newer release, or a domain, component or
     /// schema is invalid.
     pub fn open(self) -> Result<Gateway, OpenError> {
-        let Self { config, agents, subscribers, mut components, identify, mcp, .. } = self;
+        let Self { config, agents, subscribers, components, identify, mcp, .. } = self;
         forms::check_messages(&self.messages)?;
         let slot_checks = forms::slot_checks(&self.slot_schemas)?;
         agents.domains().try_for_each(|domain| SlotName::transcript(domain).map(drop))?;
-        if let Some(file) = &config.catalog {
-            components.extend(catalog::read_file(file)?);
-        }
-        let catalog = Arc::new(Catalog::new(components, Mcp::start(mcp, &config.base_path)?)?);
+        let catalog =
+            Arc::new(Catalog::new(components, &config, Mcp::start(mcp, &config.base_path)?)?);
 
         let store = store::open(&config, None)?;
         let (key, rules) = (store.key, rules(&config, catalog.clone(), slot_checks));

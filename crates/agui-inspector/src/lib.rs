@@ -21,6 +21,10 @@ mod view;
 pub use inspector::Inspector;
 
 /// The name and content of each file that a browser loads.
+///
+/// ```
+/// assert!(agui_inspector::FILES.iter().any(|(name, _)| *name == "inspector.js"));
+/// ```
 #[cfg(feature = "embed")]
 pub const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 

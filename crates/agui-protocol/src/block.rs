@@ -10,9 +10,9 @@ use crate::{Component, Id, a2ui::Surface, decode, form::Form};
 /// One piece of a slot.
 ///
 /// ```
-/// use agui_protocol::{Block, Content, Progress};
+/// use agui_protocol::{Block, Content, Id, Progress};
 ///
-/// let block = Block::new("b1".into(), Content::Markdown("**Hi**".into()), "run-1".into());
+/// let block = Block::new(Id::from("b1"), Content::Markdown("**Hi**".into()), "run-1".into());
 /// assert_eq!((block.state, block.content.text()), (Progress::Open, Some("**Hi**")));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize)]

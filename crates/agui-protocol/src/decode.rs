@@ -56,6 +56,7 @@ impl Fields for Value {
 /// assert!(matches!(order, Order { id: 7, size: Size::Large }));
 /// # Ok::<(), serde_json::Error>(())
 /// ```
+#[doc(hidden)]
 #[macro_export]
 macro_rules! decode {
     ($type:ident, $json:ident => $value:expr) => {

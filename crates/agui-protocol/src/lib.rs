@@ -48,7 +48,9 @@ pub use frame::{Body, Data, Edit, Frame, Meta, Reset, Welcome};
 pub use limits::Limits;
 #[doc(hidden)]
 pub use message::{Action, ClientMessage, Event, Handshake, Input};
-pub use name::{DEFAULT_AGENT, Id, SlotName};
+#[doc(hidden)]
+pub use name::DEFAULT_AGENT;
+pub use name::{Id, SlotName};
 pub use op::Op;
 #[doc(hidden)]
 pub use reader::{Delivery, Reader};

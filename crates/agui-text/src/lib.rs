@@ -19,7 +19,7 @@ mod unfold;
 
 use std::rc::Rc;
 
-use agui_protocol::{Block, Content, Slot, SlotName, Snapshot};
+use agui_protocol::{Block, Content, Slot, SlotName, Snapshot, a2ui::Platform};
 pub use agui_view::Language;
 use agui_view::{Address, Settings, SlotView, widget::Host};
 use serde_json::Value;
@@ -83,11 +83,13 @@ impl Text {
     }
 }
 
-impl Host for Text {
+impl Platform for Text {
     fn matches(&self, _: &str, _: &str) -> Option<bool> {
         None
     }
+}
 
+impl Host for Text {
     fn prefetched(&self, _: &str, query: &Value) -> Option<Value> {
         self.rows.as_ref()?(query)
     }

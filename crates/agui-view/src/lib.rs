@@ -33,6 +33,7 @@ mod server_host;
 mod settings;
 mod slot;
 mod style;
+mod typing;
 #[doc(hidden)]
 pub mod widget;
 

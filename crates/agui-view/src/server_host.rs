@@ -2,7 +2,7 @@
 
 use std::{cell::RefCell, sync::Arc};
 
-use agui_protocol::decode;
+use agui_protocol::{a2ui::Platform, decode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -15,7 +15,7 @@ type ComponentHtml = Arc<dyn Fn(&str, &Value) -> Option<String> + Send + Sync>;
 /// What widgets need of the server that renders them.
 #[derive(Clone)]
 pub struct Services {
-    /// See [`Host::matches`].
+    /// See [`Platform::matches`].
     pub matches: fn(&str, &str) -> Option<bool>,
     /// See [`Host::component_html`].
     pub component_html: ComponentHtml,
@@ -105,11 +105,13 @@ impl ServerHost {
     }
 }
 
-impl Host for ServerHost {
+impl Platform for ServerHost {
     fn matches(&self, pattern: &str, text: &str) -> Option<bool> {
         (self.services.matches)(pattern, text)
     }
+}
 
+impl Host for ServerHost {
     fn draft(&self, key: &str) -> Option<Value> {
         self.carried.borrow().draft(key).cloned()
     }

@@ -18,6 +18,11 @@ decode!(Settings, json => Self {
 });
 
 /// A language that the built-in labels exist in.
+///
+/// ```
+/// let language = agui_view::Language::from_tag("zh-TW,en;q=0.8");
+/// assert_eq!(language.pick("Send", "发送"), "发送");
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum Language {
     /// English, also for any language that has no labels.

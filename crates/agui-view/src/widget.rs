@@ -19,7 +19,10 @@
 //! At hydration the browser renders each widget again, with its own `Intl`, and reports what was
 //! typed meanwhile as [`Gesture::Input`].
 
-use agui_protocol::{Block, Fault, Revision, SlotName};
+use agui_protocol::{
+    Block, Fault, Revision, SlotName,
+    a2ui::{Platform, coerce::object},
+};
 use serde_json::Value;
 
 use crate::{
@@ -173,29 +176,12 @@ pub enum Effect {
     Consume,
 }
 
-/// What the browser does with its own means, and the server with libraries.
-pub trait Host {
-    /// Whether an ECMAScript pattern matches somewhere in `text`, if the pattern is valid.
-    fn matches(&self, pattern: &str, text: &str) -> Option<bool>;
-
+/// What a widget needs of the browser or the server. A host knows no language, so resolve A2UI
+/// against a [`Context`].
+pub trait Host: Platform {
     /// Whether gestures arrive as they happen. With no script, only a press does.
     fn is_live(&self) -> bool {
         false
-    }
-
-    /// Formats as `Intl.NumberFormat` does with these options. The server has no `Intl`.
-    fn format_number(&self, _number: f64, _options: &Value) -> Option<String> {
-        None
-    }
-
-    /// Formats milliseconds since 1970 as `Intl.DateTimeFormat` does with these options.
-    fn format_date(&self, _millis: f64, _options: &Value) -> Option<String> {
-        None
-    }
-
-    /// The category that `Intl.PluralRules` gives, such as `one`.
-    fn plural(&self, _number: f64) -> Option<String> {
-        None
     }
 
     /// The minutes that the user's clock is ahead of UTC at this moment, if that is known. NaN
@@ -246,11 +232,13 @@ pub trait Host {
 /// The host of a view that has been given none.
 pub(crate) struct NoHost;
 
-impl Host for NoHost {
+impl Platform for NoHost {
     fn matches(&self, _: &str, _: &str) -> Option<bool> {
         None
     }
 }
+
+impl Host for NoHost {}
 
 /// See [`Context::draft_key`].
 pub fn draft_key(stream: &str, slot: &SlotName, block: &str) -> String {
@@ -258,6 +246,17 @@ pub fn draft_key(stream: &str, slot: &SlotName, block: &str) -> String {
 }
 
 impl Context<'_> {
+    /// Tells the page of an action on the block.
+    pub(crate) fn announce(&self, name: &str, data: Value) -> Effect {
+        let detail = object([
+            ("slot", self.slot.as_str().into()),
+            ("blockId", (*self.block.id).into()),
+            ("name", name.into()),
+            ("data", data),
+        ]);
+        Effect::Raise { name: "agui-action", detail }
+    }
+
     /// Names the block among all that a browser or a gateway keeps drafts for.
     pub fn draft_key(&self) -> String {
         draft_key(&self.address.stream, self.slot, &self.block.id)

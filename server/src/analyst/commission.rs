@@ -108,10 +108,10 @@ impl Analyst {
         if !approved {
             return ui.markdown(words.pick("I have not saved it.", "报告未保存。"));
         }
-        let plan = settings.plan();
-        let table = self.orders.query(&plan.query);
-        let baseline = plan.baseline_query().map(|query| self.orders.query(&query));
-        let findings = Findings::new(plan, &table, &baseline.unwrap_or_default());
+        let Ok(findings) = Findings::gather(settings.plan(), |query| self.orders.query(query))
+        else {
+            return ui.markdown(words.pick("No orders match.", "没有符合条件的订单。"));
+        };
         // Written by id, a report is saved once even if its approval is delivered twice.
         let saved = ui.slot(SAVED).replace();
         saved.clone().block(&format!("{id}-title")).text(&settings.title);

@@ -1,6 +1,6 @@
 //! The figures that answer a question, before they are put into words.
 
-use super::question::{Focus, Plan};
+use super::question::{Focus, Plan, Problem};
 use crate::sales::{Group, Grouping, Orders, Query, Table, Totals};
 
 /// A value, and what it was in the period that it is compared with.
@@ -35,6 +35,16 @@ impl Plan {
 }
 
 impl Findings {
+    /// Has `run` answer the plan's queries.
+    pub fn gather(plan: Plan, run: impl Fn(&Query) -> Table) -> Result<Self, Problem> {
+        let table = run(&plan.query);
+        if table.rows.is_empty() {
+            return Err(Problem::NoData);
+        }
+        let baseline = plan.baseline_query().map(|query| run(&query));
+        Ok(Self::new(plan, &table, &baseline.unwrap_or_default()))
+    }
+
     /// Sets the results of the plan's two queries side by side.
     pub fn new(plan: Plan, table: &Table, baseline: &Table) -> Self {
         let metric = plan.query.metric;

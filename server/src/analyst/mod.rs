@@ -71,13 +71,9 @@ impl Analyst {
         Self { orders: Orders::generate(), pace }
     }
 
+    /// Runs a plan's queries, and shows each as a tool call.
     fn investigate(&self, ui: &Ui, plan: Plan) -> Result<Findings, Problem> {
-        let table = self.query_orders(ui, &plan.query);
-        if table.rows.is_empty() {
-            return Err(Problem::NoData);
-        }
-        let baseline = plan.baseline_query().map(|query| self.query_orders(ui, &query));
-        Ok(Findings::new(plan, &table, &baseline.unwrap_or_default()))
+        Findings::gather(plan, |query| self.query_orders(ui, query))
     }
 
     fn query_orders(&self, ui: &Ui, query: &Query) -> Table {

@@ -99,12 +99,8 @@ impl Analyst {
             query.period.overlap(Orders::PERIOD).ok_or("there are no orders in that period")?;
         let (query, baseline) = (Query { period, ..query }, period.plus(-12));
         let plan = Plan { query, baseline, focus: Focus::Level, ranking: None };
-        let table = self.orders.query(&plan.query);
-        if table.rows.is_empty() {
-            return Err("no orders match".into());
-        }
-        let before = plan.baseline_query().map(|query| self.orders.query(&query));
-        let findings = Findings::new(plan, &table, &before.unwrap_or_default());
+        let findings = Findings::gather(plan, |query| self.orders.query(query));
+        let findings = findings.map_err(|_| "no orders match")?;
 
         let words = words_of_latest(&prompts(ui)?);
         let report = Report { words, findings: &findings };

@@ -59,11 +59,13 @@ pub enum HtmlError {
 /// forms, ids, classes and data attributes. The source may be cut anywhere.
 ///
 /// ```
-/// # use agui_content::clean_html;
-/// let cleaned = clean_html(r#"<p onclick="steal()">Hi <b>the"#, &Default::default())?;
-/// assert_eq!(cleaned.html, "<p>Hi <b>the</b></p>");
-/// assert!(!cleaned.settled);
-/// # Ok::<(), agui_content::HtmlError>(())
+/// use agui_content::{Cleaned, HtmlError, clean_html};
+///
+/// let media = Default::default();
+/// let Cleaned { html, settled } = clean_html(r#"<p onclick="steal()">Hi <b>the"#, &media)?;
+/// assert_eq!((&*html, settled), ("<p>Hi <b>the</b></p>", false));
+/// assert_eq!(clean_html(&"<div>".repeat(500), &media), Err(HtmlError::TooDeep));
+/// # Ok::<(), HtmlError>(())
 /// ```
 pub fn clean_html(source: &str, media: &MediaPolicy) -> Result<Cleaned, HtmlError> {
     let mut html = source.replace(BOM, "");

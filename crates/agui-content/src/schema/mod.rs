@@ -22,12 +22,13 @@ const MAX_MESSAGE_CHARS: usize = 300;
 /// Formats are asserted. A `$ref` must point into the schema itself: nothing is ever fetched.
 ///
 /// ```
-/// use agui_content::Schema;
+/// use agui_content::{Problem, Schema};
 /// use serde_json::json;
 ///
 /// let schema = Schema::compile(&json!({"properties": {"age": {"minimum": 0}}}))?;
 /// assert!(schema.problems(&json!({"age": 3})).is_empty());
-/// assert_eq!(schema.problems(&json!({"age": -3}))[0].pointer, "/age");
+/// let Problem { pointer, keyword, .. } = &schema.problems(&json!({"age": -3}))[0];
+/// assert_eq!([pointer, keyword], ["/age", "minimum"]);
 /// # Ok::<(), agui_content::Problem>(())
 /// ```
 #[derive(Clone, Debug)]

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use agui_protocol::a2ui::Platform;
 use agui_view::{Carried, widget::Host};
 use js_sys::{Array, Date, Map, Reflect};
 use serde_json::Value;
@@ -67,7 +68,7 @@ impl Browser {
     }
 }
 
-impl Host for Browser {
+impl Platform for Browser {
     fn matches(&self, pattern: &str, text: &str) -> Option<bool> {
         let regex = cached(&["/", pattern].concat(), &|| {
             let class = js::get(&js::window(), "RegExp");
@@ -75,10 +76,6 @@ impl Host for Browser {
             ["u", ""].iter().find_map(|flags| construct(&class, &pattern.into(), &(*flags).into()))
         })?;
         js::call(&regex, "test", &[&text.into()]).ok()?.as_bool()
-    }
-
-    fn is_live(&self) -> bool {
-        true
     }
 
     fn format_number(&self, number: f64, options: &Value) -> Option<String> {
@@ -91,6 +88,12 @@ impl Host for Browser {
 
     fn plural(&self, number: f64) -> Option<String> {
         self.intl("PluralRules", &Value::Object(Default::default()), "select", number)
+    }
+}
+
+impl Host for Browser {
+    fn is_live(&self) -> bool {
+        true
     }
 
     fn utc_offset(&self, millis: f64) -> Option<i32> {

@@ -6,7 +6,7 @@ use agui_protocol::{Fault, ledger::Rules, push::Payload};
 use axum::http::request::Parts;
 
 use super::{Builder, OpenError, forms, rules};
-use crate::{Catalog, Origin, access, catalog, edge, mcp::Mcp};
+use crate::{Catalog, Origin, access, edge, mcp::Mcp};
 
 /// What a gateway would make of frames and requests, for tools that keep a ledger of their own.
 ///
@@ -37,11 +37,8 @@ impl Builder {
     /// If a component or a schema is invalid.
     #[doc(hidden)]
     pub fn dry_run(self) -> Result<DryRun, OpenError> {
-        let Self { config, mut components, .. } = self;
-        if let Some(file) = &config.catalog {
-            components.extend(catalog::read_file(file)?);
-        }
-        let catalog = Arc::new(Catalog::new(components, Mcp::default())?);
+        let Self { config, components, .. } = self;
+        let catalog = Arc::new(Catalog::new(components, &config, Mcp::default())?);
         let rules = rules(&config, catalog, forms::slot_checks(&self.slot_schemas)?);
         Ok(DryRun { rules: rules.into(), origins: config.allow_origin })
     }

@@ -4,7 +4,7 @@ use std::{cell::RefCell, rc::Rc, sync::Arc};
 
 use agui_protocol::{
     Action, Code, Component, Event, Fault, Limits, Slot, SlotName,
-    a2ui::{Patterns, Surface},
+    a2ui::{Patterns, Platform, Surface},
     ledger::{Ledger, Producer, Rules, Verdict},
     push,
 };
@@ -149,11 +149,13 @@ pub struct Browser {
     pub focused: RefCell<Option<String>>,
 }
 
-impl Host for Browser {
+impl Platform for Browser {
     fn matches(&self, pattern: &str, text: &str) -> Option<bool> {
         agui_content::matches(pattern, text)
     }
+}
 
+impl Host for Browser {
     fn is_live(&self) -> bool {
         true
     }

@@ -3,7 +3,7 @@
 use std::{cell::RefCell, rc::Rc, sync::Arc};
 
 use agui_content::Schema;
-use agui_protocol::{Block, Content, Op, Slot, form::Form};
+use agui_protocol::{Block, Content, Op, Slot, a2ui::Platform, form::Form};
 use agui_view::{
     Address, Settings, SlotView,
     markup::{Node, Parts},
@@ -23,7 +23,7 @@ pub struct Browser {
     pub draft: RefCell<Option<Value>>,
 }
 
-impl Host for Browser {
+impl Platform for Browser {
     fn matches(&self, pattern: &str, text: &str) -> Option<bool> {
         agui_content::matches(pattern, text)
     }
@@ -31,7 +31,9 @@ impl Host for Browser {
     fn format_number(&self, number: f64, _: &Value) -> Option<String> {
         self.decimal_comma.then(|| number.to_string().replace('.', ","))
     }
+}
 
+impl Host for Browser {
     fn utc_offset(&self, _: f64) -> Option<i32> {
         self.offset
     }

@@ -11,7 +11,7 @@
 //! | `component` | Meaning |
 //! |---|---|
 //! | [`EXTENSION`] | Another component of the catalog, with `name`, `props`, `onActions` and `children`. |
-//! | [`REFUSED`] | Holds the place of a component that was wrong. |
+//! | `@refused` | Holds the place of a component that was wrong. |
 
 mod basic;
 mod check;
@@ -48,7 +48,7 @@ pub const ROOT: &str = "root";
 /// The type of a component that is not in the basic catalog.
 pub const EXTENSION: &str = "@extension";
 /// The type of a component that the gateway refused.
-pub const REFUSED: &str = "@refused";
+pub(crate) const REFUSED: &str = "@refused";
 /// The id of agui's catalog: the basic catalog and all other components of the gateway's.
 pub const CATALOG_ID: &str = "urn:agui:catalog:1";
 /// The name of the event that asks the agent for the value of a function.

@@ -294,13 +294,9 @@ impl SurfaceView {
         mut event: Map<String, Value>,
         is_offered: bool,
     ) {
-        let detail = object([
-            ("slot", it.cx.slot.as_str().into()),
-            ("blockId", (*it.cx.block.id).into()),
-            ("name", name.into()),
-            ("data", event.get("context").cloned().unwrap_or_default()),
-        ]);
-        self.outbox.effects.push(Effect::Raise { name: "agui-action", detail });
+        self.outbox
+            .effects
+            .push(it.cx.announce(name, event.get("context").cloned().unwrap_or_default()));
         if !is_offered {
             return;
         }

@@ -6,16 +6,14 @@ use agui_protocol::a2ui::{
 };
 use serde_json::Value;
 
-use crate::widget::Context;
+use crate::{
+    typing::{narrow, offset_at},
+    widget::Context,
+};
 
 /// The value of a number field: a number, unless that would lose something, as of `007` or `1,5`.
 pub(super) fn number(text: &str) -> Value {
-    let narrow = |c: char| match c {
-        '！'..='～' => char::from((c as u32 - 0xfee0) as u8),
-        '。' => '.',
-        _ => c,
-    };
-    let plain: String = text.trim().chars().map(narrow).collect();
+    let plain = narrow(text);
     let digits = plain.trim_start_matches('-').as_bytes();
     let is_code = matches!(digits, [b'0', b'0'..=b'9', ..] | [b'+', ..]) || digits.len() > 15;
     parse_number(&plain).filter(|_| !is_code).map_or_else(|| text.into(), json_number)
@@ -50,10 +48,7 @@ pub(super) fn moment(text: &str, old: Value, kind: &str, cx: &Context<'_>) -> Va
     let Some(picked) = Timestamp::parse(text).filter(|_| kind == "datetime-local") else {
         return text.into();
     };
-    let local = || {
-        let guess = cx.host.utc_offset(picked.clock as f64)?;
-        cx.host.utc_offset((picked.clock - i64::from(guess) * 60_000) as f64)
-    };
+    let local = || offset_at(picked.clock as f64, cx.host);
     let old = Timestamp::parse(&coerce::text(old));
     let zone = old.map_or_else(local, |old| old.offset).map(|minutes| {
         let span = Timestamp { clock: i64::from(minutes.abs()) * 60_000, offset: None };
@@ -68,5 +63,16 @@ pub(super) fn choices(value: Value) -> Vec<Value> {
         Value::Array(chosen) => chosen,
         Value::String(_) => vec![value],
         _ => Vec::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_number_reads_as_it_does_in_a_form() {
+        assert_eq!(
+            ["−5", "－５", " １。５ "].map(super::number),
+            [(-5).into(), (-5).into(), serde_json::json!(1.5)]
+        );
     }
 }

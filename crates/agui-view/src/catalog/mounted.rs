@@ -1,6 +1,6 @@
 //! The widget for a block that holds one component.
 
-use agui_protocol::{Component, Content, Fault, Revision, a2ui::coerce::object};
+use agui_protocol::{Component, Content, Fault, Revision};
 use serde_json::Value;
 
 use super::{Cx, Instance, built_in};
@@ -107,14 +107,7 @@ fn route(effects: Vec<Effect>, cx: &Context<'_>) -> Vec<Effect> {
     let mut routed = Vec::new();
     for effect in effects {
         if let Effect::Send { name, data, .. } = &effect {
-            let (slot, id) = (cx.slot.as_str(), &*cx.block.id);
-            let detail = object([
-                ("slot", slot.into()),
-                ("blockId", id.into()),
-                ("name", name.as_str().into()),
-                ("data", data.clone()),
-            ]);
-            routed.push(Effect::Raise { name: "agui-action", detail });
+            routed.push(cx.announce(name, data.clone()));
             if !inner(cx).offers(name) {
                 continue;
             }

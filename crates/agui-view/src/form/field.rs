@@ -249,7 +249,7 @@ impl Field {
         let (local, offset) = (self.text(), self.offset(env));
         let value = clock::complete(local, &offset).into();
         let is_refused = env.check(&self.schema, &value).is_err();
-        clock::in_utc(local, &offset).filter(|_| is_refused).map_or(value, Into::into)
+        clock::in_utc(local, &offset, env.host).filter(|_| is_refused).map_or(value, Into::into)
     }
 
     /// The offset that its text is meant in.

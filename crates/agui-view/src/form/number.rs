@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::env::{object, parse};
-use crate::widget::Host;
+use crate::{typing::narrow, widget::Host};
 
 fn has_decimal_comma(host: &dyn Host) -> bool {
     host.format_number(0.5, &object()).is_some_and(|half| half.contains(','))
@@ -20,7 +20,7 @@ pub fn show(number: &Value, host: &dyn Host) -> String {
 
 /// Gives `None` for text that is no number, could mean two, or has more digits than a number keeps.
 pub fn read(text: &str, host: &dyn Host) -> Option<Value> {
-    let text: String = text.trim().chars().map(narrow).collect();
+    let text = narrow(text);
     let (sign, digits) = match text.strip_prefix('-') {
         Some(digits) => ("-", digits),
         None => ("", text.strip_prefix('+').unwrap_or(&text)),
@@ -49,14 +49,4 @@ pub fn read(text: &str, host: &dyn Host) -> Option<Value> {
     }
     let is_rounded = is_whole && number.is_f64() && whole.bytes().all(|it| it.is_ascii_digit());
     (!is_rounded).then_some(number)
-}
-
-/// What a full-width input method types, as ASCII.
-fn narrow(character: char) -> char {
-    match character {
-        '！'..='～' => char::from((u32::from(character) - 0xfee0) as u8),
-        '。' => '.',
-        '−' => '-',
-        _ => character,
-    }
 }

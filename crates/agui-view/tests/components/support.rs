@@ -1,6 +1,6 @@
 //! A component on a page with no `Intl`, whose agent has asked for every action.
 
-use agui_protocol::Fault;
+use agui_protocol::{Fault, a2ui::Platform};
 use agui_view::{
     Settings,
     catalog::{Cx, Instance, built_in},
@@ -23,11 +23,13 @@ pub struct Page {
     pub utc_offset: Option<i32>,
 }
 
-impl Host for Page {
+impl Platform for Page {
     fn matches(&self, _: &str, _: &str) -> Option<bool> {
         None
     }
+}
 
+impl Host for Page {
     fn utc_offset(&self, _: f64) -> Option<i32> {
         self.utc_offset
     }

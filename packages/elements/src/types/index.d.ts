@@ -185,3 +185,32 @@ declare global {
     "agui-form": AguiFormElement;
   }
 }
+
+/** What both of an adapter's components take. */
+export interface AdapterProps {
+  /** By default the first one connected. */
+  stream?: string;
+  /** The gateway's HTML for the slot, on a page that a server renders. It replaces the children. */
+  html?: string;
+  /** A JSON Schema for what the slot accepts, or for a form that has no slot. */
+  schema?: object;
+  onUpdate?(detail: Details["agui-update"]): void;
+  onState?(detail: Details["agui-state"]): void;
+  onAction?(detail: Details["agui-action"]): void;
+  onError?(fault: Details["agui-error"]): void;
+}
+
+/** What an adapter's `AGUIForm` takes. */
+export interface AdapterFormProps extends AdapterProps {
+  /** The slot that the agent sends the form to. */
+  slotName?: string;
+  /** Its name as a field of a form around it. */
+  name?: string;
+  value?: unknown;
+  /** Messages to show, each under the JSON pointer of its field. */
+  errors?: Record<string, string>;
+  onChange?(detail: Details["agui-change"]): void;
+  onSubmit?(detail: Details["agui-submit"]): void;
+  onInvalid?(detail: Details["agui-invalid"]): void;
+  onSent?(receipt: Details["agui-sent"]): void;
+}

@@ -4,40 +4,22 @@ import type {
   HTMLAttributes,
   RefAttributes,
 } from "react";
-import type { AguiFormElement, Details, Emit, Inputs, Options, Status, Undo } from "@agui/elements";
-
-interface Shared {
-  /** By default the first one connected. */
-  stream?: string;
-  /** The gateway's HTML for the slot, on a page that a server renders. It replaces the children. */
-  html?: string;
-  /** A JSON Schema for what the slot accepts, or for a form that has no slot. */
-  schema?: object;
-  onUpdate?(detail: Details["agui-update"]): void;
-  onState?(detail: Details["agui-state"]): void;
-  onAction?(detail: Details["agui-action"]): void;
-  onError?(fault: Details["agui-error"]): void;
-}
+import type {
+  AdapterFormProps,
+  AdapterProps,
+  AguiFormElement,
+  Emit,
+  Inputs,
+  Options,
+  Status,
+  Undo,
+} from "@agui/elements";
 
 type Own<Props> = Props & Omit<HTMLAttributes<HTMLElement>, keyof Props>;
 
-export type SlotProps = Own<Shared & { name: string }>;
+export type SlotProps = Own<AdapterProps & { name: string }>;
 
-export type FormProps = Own<
-  Shared & {
-    /** The slot that the agent sends the form to. */
-    slotName?: string;
-    /** Its name as a field of a form around it. */
-    name?: string;
-    value?: unknown;
-    /** Messages to show, each under the JSON pointer of its field. */
-    errors?: Record<string, string>;
-    onChange?(detail: Details["agui-change"]): void;
-    onSubmit?(detail: Details["agui-submit"]): void;
-    onInvalid?(detail: Details["agui-invalid"]): void;
-    onSent?(receipt: Details["agui-sent"]): void;
-  }
->;
+export type FormProps = Own<AdapterFormProps>;
 
 /** Shows a slot. Its children are the placeholder. */
 export const AGUISlot: ForwardRefExoticComponent<SlotProps & RefAttributes<HTMLElement>>;

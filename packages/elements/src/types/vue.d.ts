@@ -1,38 +1,11 @@
 import type { Component, DefineComponent, MaybeRefOrGetter, Ref } from "vue";
-import type { Details, Inputs, Options, Status, Undo } from "@agui/elements";
-
-interface Shared {
-  /** By default the first one connected. */
-  stream?: string;
-  /** The gateway's HTML for the slot, on a page that a server renders. It replaces the children. */
-  html?: string;
-  /** A JSON Schema for what the slot accepts, or for a form that has no slot. */
-  schema?: object;
-  onUpdate?(detail: Details["agui-update"]): void;
-  onState?(detail: Details["agui-state"]): void;
-  onAction?(detail: Details["agui-action"]): void;
-  onError?(fault: Details["agui-error"]): void;
-}
+import type { AdapterFormProps, AdapterProps, Inputs, Options, Status, Undo } from "@agui/elements";
 
 /** Shows a slot. Its children are the placeholder. */
-export const AGUISlot: DefineComponent<Shared & { name: string }>;
+export const AGUISlot: DefineComponent<AdapterProps & { name: string }>;
 
 /** Shows the form in a slot, or the one for `schema`. */
-export const AGUIForm: DefineComponent<
-  Shared & {
-    /** The slot that the agent sends the form to. */
-    slotName?: string;
-    /** Its name as a field of a form around it. */
-    name?: string;
-    value?: unknown;
-    /** Messages to show, each under the JSON pointer of its field. */
-    errors?: Record<string, string>;
-    onChange?(detail: Details["agui-change"]): void;
-    onSubmit?(detail: Details["agui-submit"]): void;
-    onInvalid?(detail: Details["agui-invalid"]): void;
-    onSent?(receipt: Details["agui-sent"]): void;
-  }
->;
+export const AGUIForm: DefineComponent<AdapterFormProps>;
 
 /**
  * Holds a connection until its component or scope ends. With no `url`, it uses one that is held
