@@ -53,6 +53,11 @@ pub fn lint(product: &Product) -> Result<()> {
     step("Checking the Rust for the server");
     let everything = ["--workspace", "--features", "agui-bundle/bundler"];
     workspace.cargo("clippy")?.args(everything).args(STRICT).run()?;
+    step("Checking the Rust docs");
+    // `--examples` turns on the features that tests add, so no dependency is checked again.
+    let mut doc = workspace.cargo("doc")?;
+    doc.args(everything).args(["--no-deps", "--lib", "--examples"]);
+    doc.env("RUSTDOCFLAGS", "-D warnings").run()?;
     step("Checking the Rust for the browser");
     for krate in [BrowserCrate::ELEMENTS, BrowserCrate::INSPECTOR, product.app()?] {
         workspace.cargo_for_browser("clippy", krate)?.args(STRICT).run()?;
