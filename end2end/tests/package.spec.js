@@ -220,7 +220,7 @@ test("the package, the registry and the crates have one version", () => {
 });
 
 test("the reference has all that the manifest has, and both have the theme's variables", () => {
-  const reference = read(root, "docs/elements.md");
+  const reference = read(root, "docs/elements.md") + read(root, "docs/theming.md");
   const { declarations } = JSON.parse(read(PACKAGE, "custom-elements.json")).modules[0];
   const theme = new Set(
     read(root, "crates/agui-view/style/theme.css").match(/--agui-[\w-]+(?=:)/g),
