@@ -60,6 +60,11 @@ impl Catalog {
         let mut catalog = Self { entries, is_closed: !own.is_empty(), mcp };
         for declaration in own {
             let name = component_name(&declaration.name);
+            if name.trim().is_empty() {
+                return Err(
+                    Code::Invalid.because("a component has no name; give it one, as `risk-card`")
+                );
+            }
             let (name, entry) = entry(Declaration { name, ..declaration });
             entry.schema()?;
             if catalog.entries.insert(name.clone(), entry).is_some() {
@@ -202,4 +207,16 @@ fn read_file(path: &std::path::Path) -> Result<Vec<Declaration>, Fault> {
     };
     let text = fs::read_to_string(path).map_err(|error| unreadable(&error))?;
     serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| unreadable(&error))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_component_needs_a_name() {
+        let unnamed = serde_json::from_value(json!([{ "name": "" }])).unwrap();
+        let fault = Catalog::new(unnamed, &Config::new("unused"), Mcp::default()).err().unwrap();
+        assert!(fault.message.contains("has no name"));
+    }
 }
