@@ -40,9 +40,13 @@ fn generate() -> Value {
     taken.subschema_for::<ClientMessage>();
     taken.subschema_for::<Input>();
     let mut definitions = push::schema::definitions();
-    for (name, schema) in
+    for (name, mut schema) in
         sent.take_definitions(true).into_iter().chain(taken.take_definitions(true))
     {
+        // A type's doc comment may end in an example, which is Rust.
+        if let Some(Value::String(text)) = schema.get_mut("description") {
+            text.truncate(text.find("\n\n```").unwrap_or(text.len()));
+        }
         assert!(definitions.get(&name).is_none_or(|it| *it == schema), "two are named {name}");
         definitions[name] = schema;
     }
