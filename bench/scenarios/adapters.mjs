@@ -17,7 +17,8 @@ import { measure } from "../lib/report.mjs";
 
 const SLOT = "chat:transcript:main";
 const TOKEN = "word ";
-const [WARM_UP, PACED, FLAT] = [50, 600, 100_000];
+/** Among a few hundred tokens, the p99 would tell only whether the disk had stalled once. */
+const [WARM_UP, PACED, FLAT] = [50, 2_000, 100_000];
 /** 200 tokens a second, which is a fast model. */
 const PACE_MS = 5;
 const GOAL_MS = 5;
@@ -107,6 +108,7 @@ async function syncedWrites(folder) {
     const start = performance.now();
     await file.write(TOKEN, 0).then(() => file.datasync());
     delays.push(performance.now() - start);
+    await sleep(PACE_MS);
   }
   await file.close();
   return percentiles(delays);
