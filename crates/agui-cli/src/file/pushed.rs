@@ -157,6 +157,8 @@ impl Pushed {
             out.push(Item::Step(Step { ts: self.ts, edits: commit.edits().to_vec() }));
         }
         self.ledger.stored(commit);
+        // No reader needs its ring of recent edits.
+        self.ledger.rest(Millis::MAX);
     }
 }
 
