@@ -33,7 +33,7 @@ const test = base.extend({
         nodes.push(Object.assign(node, { origin: `http://127.0.0.1:${await steadyPort()}` }));
         await node.start();
       }
-      const servers = nodes.map(({ origin }) => `server ${new URL(origin).host} fail_timeout=1s;`);
+      const servers = nodes.map(({ origin }) => `server ${new URL(origin).host} max_fails=0;`);
       const location = /location \/ \{[^}]+\}/.exec(manual)[0];
       await nginx.start(location, `upstream agui { ${servers.join(" ")} }`);
       return { redis, nodes, origin: nginx.origin };
