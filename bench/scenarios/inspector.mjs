@@ -1,6 +1,7 @@
 // What the inspector costs a page under a flood, closed and open; and how it moves with a long log.
 
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Gateway } from "../../end2end/support/gateway.js";
 import { append, withProgram } from "../lib/agui.mjs";
 import { withPage } from "../lib/browser.mjs";
@@ -38,6 +39,8 @@ async function withInspector(browser, { state, slots }, use) {
         await tab.call("prepare", slots);
         if (state !== "off") await tab.call("open");
         if (state === "closed") await tab.call("close");
+        // The work of loading and closing it goes on for a moment, and would count as the flood's.
+        await sleep(300);
         return use({ ...tab, stream });
       }),
     ),
