@@ -107,11 +107,7 @@ impl Hub {
             let was_loaded = cell.initialized();
             // Boxed, or every request would carry the room that loading takes.
             let stream = cell.get_or_try_init(|| Box::pin(self.load(id.into()))).await?.clone();
-            let is_follower = stream.lock().is_ok_and(|state| !state.is_writer());
-            let caught_up = match self.cluster.as_ref().filter(|_| was_loaded && is_follower) {
-                Some(cluster) => Box::pin(cluster.catch_up(&stream)).await,
-                None => Ok(()),
-            };
+            let caught_up = if was_loaded { self.catch_up(&stream).await } else { Ok(()) };
             // Catching up closes a copy of a stream that has been deleted.
             if !(was_loaded && stream.is_closed()) {
                 break caught_up.map(|()| stream)?;
@@ -125,6 +121,15 @@ impl Hub {
             }
             Ok(stream.clone())
         })
+    }
+
+    /// Makes this node's copy of a stream show what its writer has acknowledged.
+    pub async fn catch_up(&self, stream: &Arc<Stream>) -> Result<(), Fault> {
+        let is_writer = stream.lock()?.is_writer();
+        match &self.cluster {
+            Some(cluster) if !is_writer => Box::pin(cluster.catch_up(stream)).await,
+            _ => Ok(()),
+        }
     }
 
     /// Runs work that takes long, off the threads that serve requests.

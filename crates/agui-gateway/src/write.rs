@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use agui_protocol::{
-    Action, Fault, Id,
-    ledger::{Producer, Receipt},
+    Action, Fault, Id, Millis, RunStatus,
+    ledger::{Ledger, Producer, Receipt},
 };
 use axum::body::Bytes;
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,6 @@ use serde::{Deserialize, Serialize};
 use crate::{
     drafts::{self, Draft},
     edge,
-    http::has_opened,
     hub::{Hub, INLINE_BYTES},
     mcp::{Place, keep_context},
     random,
@@ -71,15 +70,6 @@ impl Hub {
         let outcome = outcome.await;
         self.metrics.wrote(kind, outcome.as_ref().err());
         outcome
-    }
-
-    /// Makes this node's copy of a stream show what its writer has acknowledged.
-    pub async fn catch_up(&self, stream: &Arc<Stream>) -> Result<(), Fault> {
-        let is_writer = stream.lock()?.is_writer();
-        match &self.cluster {
-            Some(cluster) if !is_writer => cluster.catch_up(stream).await,
-            _ => Ok(()),
-        }
     }
 }
 
@@ -140,6 +130,12 @@ impl Request {
     }
 }
 
+/// Whether an agent has a run that is going, or that need not be made again.
+pub(crate) fn has_opened(ledger: &Ledger, agent: &str) -> bool {
+    let latest = ledger.runs().find(|(domain, _)| ***domain == *agent);
+    latest.is_some_and(|(_, run)| !matches!(run.status, RunStatus::Failed | RunStatus::Interrupted))
+}
+
 async fn push(
     hub: &Arc<Hub>,
     stream: &Arc<Stream>,
@@ -175,14 +171,14 @@ async fn input(
     })
 }
 
-fn admit_input(hub: &Hub, state: &mut State, now: u64) -> Result<(), Fault> {
+fn admit_input(hub: &Hub, state: &mut State, now: Millis) -> Result<(), Fault> {
     state.inputs.admit(now, hub.rules.limits.input_rate, "inputs")
 }
 
 fn act(
     hub: &Hub,
     State { ledger, .. }: &mut State,
-    now: u64,
+    now: Millis,
     key: Option<&str>,
     action: Action,
 ) -> Result<Receipt, Fault> {

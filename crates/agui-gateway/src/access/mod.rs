@@ -55,6 +55,13 @@ enum Caller {
     Owner(Owner),
 }
 
+impl Grant {
+    /// An agent that is confined to some domains learns nothing of the others.
+    pub fn covers(&self, domain: &str) -> bool {
+        self.domains.as_ref().is_none_or(|own| own.iter().any(|it| **it == *domain))
+    }
+}
+
 impl<'a> From<&'a Parts> for Credentials<'a> {
     fn from(request: &'a Parts) -> Self {
         Self { request, token: None, proof: None }

@@ -52,8 +52,7 @@ impl Ui {
     /// # Errors
     /// If a root or a child is missing, a limit is passed, or bound props do not fit their component.
     pub fn check_surfaces(&self) -> Result<(), Fault> {
-        let run = self.producer.run.as_deref().unwrap_or_default();
-        self.stream.lock()?.ledger.surface_fault(run).map_or(Ok(()), Err)
+        self.stream.lock()?.ledger.surface_fault(self.run_id()).map_or(Ok(()), Err)
     }
 
     /// The transport metadata for a prompt to a remote agent: the capabilities, and the models of

@@ -47,8 +47,6 @@ pub(super) async fn context(
     request: Parts,
 ) -> Result<Json<Vec<AppContext>>, Refusal> {
     let grant = gateway.authorize((&request).into(), &id, Access::Push).await?;
-    let is_theirs = |context: &AppContext| {
-        grant.domains.as_ref().is_none_or(|all| all.iter().any(|it| **it == *context.slot.domain()))
-    };
+    let is_theirs = |context: &AppContext| grant.covers(context.slot.domain());
     Ok(Json(contexts(&grant.stream.lock()?.ledger).filter(is_theirs).collect()))
 }

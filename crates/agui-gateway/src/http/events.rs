@@ -57,7 +57,7 @@ impl Source for Listener {
         let found = grant.stream.until(|ledger| {
             let found = ledger.events().iter().skip(*seen).find_map(|event| {
                 *seen += 1;
-                concerns(grant, event).then(|| Numbered { id: *seen, event: event.clone() })
+                grant.covers(domain(event)).then(|| Numbered { id: *seen, event: event.clone() })
             });
             found.map(Some).or_else(|| gateway.hub.drain.check_viewers().err().map(|_| None))
         });
@@ -70,14 +70,11 @@ impl Source for Listener {
     }
 }
 
-/// An agent that is confined to some domains hears nothing of the others.
-fn concerns(grant: &Grant, event: &Event) -> bool {
-    let Some(domains) = &grant.domains else { return true };
-    let domain = match event {
+fn domain(event: &Event) -> &str {
+    match event {
         Event::Prompt { agent, .. } | Event::Stop { agent, .. } | Event::Error { agent, .. } => {
             agent
         }
         Event::Event { slot, .. } => slot.domain(),
-    };
-    domains.iter().any(|own| **own == *domain)
+    }
 }

@@ -1,6 +1,6 @@
 //! `input`: what users do, as JSON or as an HTML form.
 
-use agui_protocol::{Code, Fault, Input, ledger::Receipt};
+use agui_protocol::{Code, Fault, Input};
 use axum::{
     Json,
     body::Body,
@@ -11,11 +11,7 @@ use serde_json::{Map, Value};
 use url::{Position, Url, form_urlencoded};
 
 use super::request::{IDEMPOTENCY_KEY, Refusal, header, read_body, trim};
-use crate::{
-    Gateway,
-    access::{Access, Credentials},
-    write::Request,
-};
+use crate::Gateway;
 
 pub(super) async fn input(
     gateway: &Gateway,
@@ -37,21 +33,6 @@ pub(super) async fn input(
     let mut input: Input = gateway.parse_json(&body)?;
     input.key = input.key.or(header(request, IDEMPOTENCY_KEY)?.map(Into::into));
     Ok(Json(gateway.act(request, None, input).await?).into_response())
-}
-
-impl Gateway {
-    /// Authorises an input, applies it, and waits until it is durable.
-    pub(crate) async fn act(
-        &self,
-        request: &Parts,
-        token: Option<&str>,
-        input: Input,
-    ) -> Result<Receipt, Fault> {
-        let credentials = Credentials { request, token, proof: input.proof.as_deref() };
-        let stream = self.authorize(credentials, &input.stream, Access::Act).await?.stream;
-        self.check_room(&stream).await?;
-        self.hub.write(&stream, Request::Input { key: input.key, action: input.action }).await
-    }
 }
 
 fn from_form(gateway: &Gateway, body: &[u8]) -> Result<Input, Fault> {

@@ -32,7 +32,6 @@ use axum::{
 use server_fn::ServerFn;
 use tower_http::cors::CorsLayer;
 
-pub(crate) use self::opening::has_opened;
 use self::server_function::{Input, Watch};
 pub use self::{assets::Assets, base_path::BasePath, opening::Opening, page::with_page};
 use crate::Gateway;

@@ -2,9 +2,13 @@
 
 use std::{sync::Arc, time::Duration};
 
-use agui_protocol::{Fault, RunStatus, ledger::Ledger};
+use agui_protocol::Fault;
 
-use crate::{Gateway, stream::Stream, write::Request};
+use crate::{
+    Gateway,
+    stream::Stream,
+    write::{Request, has_opened},
+};
 
 /// A run that takes longer streams the rest to the page.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -49,10 +53,4 @@ impl Opening {
         let ended = stream.until(|ledger| (!ledger.is_running(&run)).then_some(()));
         tokio::time::timeout(PATIENCE, ended).await.unwrap_or(Ok(()))
     }
-}
-
-/// Whether an agent has a run that is going, or that need not be made again.
-pub(crate) fn has_opened(ledger: &Ledger, agent: &str) -> bool {
-    let latest = ledger.runs().find(|(domain, _)| ***domain == *agent);
-    latest.is_some_and(|(_, run)| !matches!(run.status, RunStatus::Failed | RunStatus::Interrupted))
 }

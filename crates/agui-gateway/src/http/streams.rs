@@ -99,19 +99,16 @@ pub(super) async fn status(
     request: Parts,
 ) -> Result<Json<Value>, Refusal> {
     let grant = gateway.authorize((&request).into(), &id, Access::Push).await?;
-    let is_visible = |domain: &str| {
-        grant.domains.as_ref().is_none_or(|own| own.iter().any(|it| **it == *domain))
-    };
     let status = {
         let state = grant.stream.lock()?;
         let mut slots = IndexMap::<_, Audience>::new();
         for slot in state.ledger.slots().keys().chain(state.watched()) {
-            if !slot.is_reserved() && is_visible(slot.domain()) {
+            if !slot.is_reserved() && grant.covers(slot.domain()) {
                 slots.entry(slot).or_insert_with(|| state.audience(slot));
             }
         }
         let runs: IndexMap<_, _> =
-            state.ledger.runs().filter(|(agent, _)| is_visible(agent)).collect();
+            state.ledger.runs().filter(|(agent, _)| grant.covers(agent)).collect();
         json!({ "id": id, "seq": state.ledger.seq(), "viewers": state.viewers(), "runs": runs, "slots": slots })
     };
     grant.stream.stored().await?;

@@ -6,8 +6,8 @@ mod forms;
 use std::{error::Error, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
 use agui_protocol::{
-    Code, Component, Fault, Frame, Limits, SlotName,
-    ledger::{Cleaned, Rules, SlotChecks},
+    Code, Component, Fault, Frame, Input, Limits, SlotName,
+    ledger::{Cleaned, Receipt, Rules, SlotChecks},
 };
 use agui_view::{MediaPolicy, catalog::Declaration};
 use axum::http::request::Parts;
@@ -17,13 +17,14 @@ use serde_json::Value;
 pub use self::dry_run::DryRun;
 use crate::{
     Agent, BasePath, Catalog, Config,
-    access::{Guard, Identify, Signer, prefix_of},
+    access::{Access, Credentials, Guard, Identify, Signer, prefix_of},
     agent::Agents,
     hub::Hub,
     mcp::{self, Mcp},
     store,
     stream::Stream,
     subscribers::Subscribers,
+    write::Request,
 };
 
 /// The streams of one store, and the agents that write to them. Clones share all of it.
@@ -158,6 +159,19 @@ impl Gateway {
 
     pub(crate) fn limits(&self) -> &Limits {
         &self.hub.rules.limits
+    }
+
+    /// Authorises an input, applies it, and waits until it is durable.
+    pub(crate) async fn act(
+        &self,
+        request: &Parts,
+        token: Option<&str>,
+        input: Input,
+    ) -> Result<Receipt, Fault> {
+        let credentials = Credentials { request, token, proof: input.proof.as_deref() };
+        let stream = self.authorize(credentials, &input.stream, Access::Act).await?.stream;
+        self.check_room(&stream).await?;
+        self.hub.write(&stream, Request::Input { key: input.key, action: input.action }).await
     }
 
     /// Checks that a stream exists, or that its owner has room for one more.
