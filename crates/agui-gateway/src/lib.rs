@@ -59,7 +59,7 @@ pub use self::{
     catalog::Catalog,
     config::{Config, Origin},
     gateway::{Builder, DryRun, Gateway, OpenError},
-    http::{Assets, BasePath, Opening, with_page},
+    http::{Assets, BasePath, Opening, Refusal, with_page},
     log::{Confidential, LogConfig},
     settings::settings,
     store::redis::{ClusterConfig, RedisUrl},

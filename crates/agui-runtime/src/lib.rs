@@ -8,11 +8,7 @@ mod page;
 
 use agui_gateway::{Assets, Gateway};
 pub use agui_view::Page;
-use axum::{
-    Router,
-    http::{header, request::Parts},
-    routing::get,
-};
+use axum::Router;
 
 pub use self::page::{head, prompt_form, slot};
 
@@ -30,19 +26,7 @@ pub fn router<S: Clone + Send + Sync + 'static>(gateway: &Gateway) -> Router<S> 
 }
 
 /// The same under `/agui`, for a server that has no gateway.
+#[doc(hidden)]
 pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    let assets: Assets = FILES.iter().copied().collect();
-    let file = get(async move |request: Parts| {
-        let name = request.uri.path().trim_start_matches("/agui/");
-        let is_hashed = name.starts_with("elements-");
-        let file = if is_hashed {
-            assets.serve_hashed(name, &request)
-        } else {
-            assets.serve(name, &request)
-        };
-        // The code is public. What it may read is decided by the gateway's own CORS.
-        ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], file)
-    });
-    let paths = ["/agui/elements.js", "/agui/runtime.js", "/agui/elements-{hashed}"];
-    paths.into_iter().fold(Router::new(), |all, path| all.route(path, file.clone()))
+    Assets::from_iter(FILES.iter().copied()).bundle_routes("elements")
 }

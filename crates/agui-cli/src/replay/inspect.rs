@@ -1,18 +1,9 @@
 //! What the inspector needs of a replay, which is what has been played so far.
 
 use agui_protocol::{Fault, Handshake, Reader, inspect::Query};
-use axum::{Router, http::header, routing::get};
 use serde_json::{Value, json};
 
 use super::player::{Player, now};
-
-pub fn files() -> Router {
-    agui_inspector::FILES.iter().fold(Router::new(), |router, &(name, bytes)| {
-        let kind = if name.ends_with(".wasm") { "application/wasm" } else { "text/javascript" };
-        let headers = [(header::CONTENT_TYPE, kind), (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")];
-        router.route(&format!("/agui/{name}"), get((headers, bytes)))
-    })
-}
 
 pub fn report(player: &Player, query: &Query) -> String {
     let (report, frames) = player.lock().ledger.inspect(now(), query);

@@ -105,7 +105,7 @@ impl Replay {
         let rows = self.load(&gateway, |step| steps.push(step))?;
         let page = page::html(&self.source.name(), Language::from_tag(&self.lang), &steps);
         let player = Player::start(steps, self.seek.unwrap_or(0), self.settings, &gateway);
-        let router = routes::router(player, rows, page, gateway, self.allow_origin);
+        let router = routes::router(player, rows, page, gateway);
         let listener = TcpListener::bind(self.listen).await.map_err(|error| {
             anyhow!("cannot listen on {}: {error}; choose another with --listen", self.listen)
         })?;

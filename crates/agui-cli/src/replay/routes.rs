@@ -2,8 +2,8 @@
 
 use std::{convert::Infallible, net::IpAddr, sync::Arc};
 
-use agui_gateway::{DryRun, Origin};
-use agui_protocol::{ClientMessage, Code, Fault, Handshake};
+use agui_gateway::{Assets, DryRun, Origin, Refusal};
+use agui_protocol::{ClientMessage, Code, Handshake};
 use axum::{
     Json, Router,
     body::Bytes,
@@ -11,15 +11,13 @@ use axum::{
         DefaultBodyLimit, Request, State,
         ws::{Message, WebSocket, WebSocketUpgrade},
     },
-    http::{HeaderValue, Method, StatusCode, header, uri::Authority},
+    http::{HeaderValue, Method, header, uri::Authority},
     middleware::{Next, from_fn_with_state},
     response::{Html, IntoResponse, Response, Sse, sse::Event},
     routing::{get, post},
 };
 use futures_util::stream;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tower_http::cors::CorsLayer;
 
 use super::{inspect, link::Link, page, player::Player, rows::Rows};
 
@@ -27,30 +25,16 @@ struct Server {
     player: Player,
     rows: Rows,
     gateway: DryRun,
-    origins: Vec<Origin>,
 }
 
 type Shared = State<Arc<Server>>;
 
-struct Refusal(Fault);
-
-pub fn router(
-    player: Player,
-    rows: Rows,
-    page: String,
-    gateway: DryRun,
-    origins: Vec<Origin>,
-) -> Router {
-    let allowed = origins.iter().flat_map(|origin| HeaderValue::from_str(origin.as_str()));
-    let cors = CorsLayer::new()
-        .allow_origin(allowed.collect::<Vec<_>>())
-        .allow_credentials(true)
-        .allow_methods([Method::GET, Method::POST])
-        .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE]);
+pub fn router(player: Player, rows: Rows, page: String, gateway: DryRun) -> Router {
+    let inspector = Assets::from_iter(agui_inspector::FILES.iter().copied());
     let pages = page::router(page, &gateway.rules.media_origins);
-    let pages = pages.merge(agui_runtime::routes()).merge(inspect::files());
+    let pages = pages.merge(agui_runtime::routes()).merge(inspector.bundle_routes("inspector"));
     let limit = DefaultBodyLimit::max(gateway.rules.limits.input_bytes);
-    let server = Arc::new(Server { player, rows, gateway, origins });
+    let server = Arc::new(Server { player, rows, gateway });
     let refuse_input =
         async || Refusal(Code::Conflict.because("this is a recording, so it takes no input"));
     Router::new()
@@ -65,7 +49,7 @@ pub fn router(
         .route("/agui/elements.css", get(([(header::CONTENT_TYPE, "text/css")], agui_view::STYLE)))
         // A page asks for this while its runtime loads, and takes this answer for an empty slot.
         .route("/agui/streams/{id}/html", get(Html("<template></template>")))
-        .route_layer(cors)
+        .route_layer(server.gateway.cors())
         .route_layer(limit)
         .with_state(server.clone())
         .merge(pages)
@@ -94,7 +78,7 @@ async fn check_host(
         let is_named = |origin: &Origin| origin.as_str().ends_with(&format!("://{host}"));
         host.host().trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
             || host.host().eq_ignore_ascii_case("localhost")
-            || server.origins.iter().any(is_named)
+            || server.gateway.origins.iter().any(is_named)
     };
     if !Authority::try_from(host).is_ok_and(is_allowed) {
         let fix = "use its IP address or `localhost`, or add the name with --allow-origin";
@@ -110,16 +94,17 @@ async fn control(
     method: Method,
     body: Bytes,
 ) -> Result<Json<Value>, Refusal> {
-    let changes = if method == Method::POST { parse(&server, &body)? } else { Default::default() };
+    let changes =
+        if method == Method::POST { server.gateway.parse_json(&body)? } else { Default::default() };
     Ok(Json(server.player.control(&changes)))
 }
 
 async fn data(State(server): Shared, body: Bytes) -> Result<Json<Value>, Refusal> {
-    Ok(Json(server.rows.answer(&parse::<Value>(&server, &body)?["query"])?))
+    Ok(Json(server.rows.answer(&server.gateway.parse_json::<Value>(&body)?["query"])?))
 }
 
 async fn report(State(server): Shared, body: Bytes) -> Result<String, Refusal> {
-    Ok(inspect::report(&server.player, &parse(&server, &body)?))
+    Ok(inspect::report(&server.player, &server.gateway.parse_json(&body)?))
 }
 
 async fn recording(State(server): Shared) -> Result<String, Refusal> {
@@ -127,7 +112,7 @@ async fn recording(State(server): Shared) -> Result<String, Refusal> {
 }
 
 async fn watch(State(server): Shared, body: Bytes) -> Result<Response, Refusal> {
-    let link = Link::open(&server.player, parse(&server, &body)?)?;
+    let link = Link::open(&server.player, server.gateway.parse_json(&body)?)?;
     let events = stream::unfold(link, async |mut link| {
         Some((Ok::<_, Infallible>(Event::default().data(link.next().await?)), link))
     });
@@ -153,28 +138,8 @@ async fn talk(server: &Server, mut socket: WebSocket) -> Option<Infallible> {
 async fn handshake(server: &Server, socket: &mut WebSocket) -> Option<Handshake> {
     loop {
         let message = socket.recv().await?.ok()?.into_data();
-        if let Ok(ClientMessage::Handshake(handshake)) = parse(server, &message) {
+        if let Ok(ClientMessage::Handshake(handshake)) = server.gateway.parse_json(&message) {
             return Some(*handshake);
         }
-    }
-}
-
-/// An empty body counts as `{}`.
-fn parse<T: DeserializeOwned>(server: &Server, body: &[u8]) -> Result<T, Fault> {
-    server.gateway.rules.limits.check_input(body)?;
-    serde_json::from_slice(if body.is_empty() { b"{}" } else { body })
-        .map_err(|error| Code::Invalid.because(format!("unreadable JSON: {error}")))
-}
-
-impl From<Fault> for Refusal {
-    fn from(fault: Fault) -> Self {
-        Self(fault)
-    }
-}
-
-impl IntoResponse for Refusal {
-    fn into_response(self) -> Response {
-        let status = StatusCode::from_u16(self.0.code.status()).unwrap_or(StatusCode::BAD_REQUEST);
-        (status, Json(self.0)).into_response()
     }
 }

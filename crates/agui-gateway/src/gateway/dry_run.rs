@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use agui_protocol::{Fault, ledger::Rules, push::Payload};
 use axum::http::request::Parts;
+use serde::de::DeserializeOwned;
+use tower_http::cors::CorsLayer;
 
 use super::{Builder, OpenError, forms, rules};
-use crate::{Catalog, Origin, access, edge, mcp::Mcp};
+use crate::{Catalog, Origin, access, edge, http, mcp::Mcp};
 
 /// What a gateway would make of frames and requests, for tools that keep a ledger of their own.
 ///
@@ -27,7 +29,8 @@ use crate::{Catalog, Origin, access, edge, mcp::Mcp};
 pub struct DryRun {
     /// The rules for a ledger: the limits, the catalog and the cleaning of HTML.
     pub rules: Arc<Rules>,
-    origins: Vec<Origin>,
+    /// The origins whose pages may use it.
+    pub origins: Vec<Origin>,
 }
 
 impl Builder {
@@ -51,6 +54,19 @@ impl DryRun {
     /// If a form's schema is invalid.
     pub fn check_payload(&self, payload: &Payload) -> Result<(), Fault> {
         edge::check_payload(payload)
+    }
+
+    /// Reads a request's body.
+    ///
+    /// # Errors
+    /// If it is past a limit, or is no JSON for a `T`.
+    pub fn parse_json<T: DeserializeOwned>(&self, body: &[u8]) -> Result<T, Fault> {
+        http::parse_json(&self.rules.limits, body)
+    }
+
+    /// Lets pages on the allowed origins use a router.
+    pub fn cors(&self) -> CorsLayer {
+        http::cors(&self.origins)
     }
 
     /// Checks that a request comes from the server's own origin, an allowed one, or no page at all.

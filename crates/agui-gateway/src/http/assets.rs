@@ -3,9 +3,11 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use axum::{
+    Router,
     body::Bytes,
     http::{HeaderName, StatusCode, header, request::Parts},
     response::{IntoResponse, Redirect, Response},
+    routing::get,
 };
 use mime_guess::mime;
 
@@ -67,6 +69,22 @@ impl Assets {
     pub fn serve_hashed(&self, name: &str, request: &Parts) -> Response {
         self.respond(name, request, "public, max-age=31536000, immutable")
             .unwrap_or_else(|| try_another_node(request))
+    }
+
+    /// Routes under `/agui` for one of agui's bundles: its entries, and its files `STEM-HASH…`.
+    #[doc(hidden)]
+    pub fn bundle_routes<S: Clone + Send + Sync + 'static>(self, stem: &str) -> Router<S> {
+        let is_hashed = |name: &str| name.contains('-');
+        let entries = self.0.keys().filter(|name| name.ends_with(".js") && !is_hashed(name));
+        let names: Vec<_> = entries.cloned().chain([format!("{stem}-{{hashed}}")]).collect();
+        let file = get(async move |request: Parts| {
+            let name = request.uri.path().trim_start_matches("/agui/");
+            let serve = if is_hashed(name) { Self::serve_hashed } else { Self::serve };
+            // The code is public, so it can tell a page that its origin is not allowed.
+            ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], serve(&self, name, &request))
+        });
+        let add = |all: Router<S>, name| all.route(&format!("/agui/{name}"), file.clone());
+        names.iter().fold(Router::new(), add)
     }
 
     fn respond(&self, name: &str, request: &Parts, caching: &str) -> Option<Response> {

@@ -32,9 +32,12 @@ use axum::{
 use server_fn::ServerFn;
 use tower_http::cors::CorsLayer;
 
+pub(crate) use self::request::parse_json;
 use self::server_function::{Input, Watch};
-pub use self::{assets::Assets, base_path::BasePath, opening::Opening, page::with_page};
-use crate::Gateway;
+pub use self::{
+    assets::Assets, base_path::BasePath, opening::Opening, page::with_page, request::Refusal,
+};
+use crate::{Gateway, Origin};
 
 impl Gateway {
     /// All routes, under the base path and `/agui`. Merge them into the application's router.
@@ -67,22 +70,24 @@ impl Gateway {
             .route("/agui/streams/{id}/html", get(page::slot_html))
             .route("/agui/elements.css", get(css))
             .layer(Extension(self.clone()));
-        let router = if self.guard.origins.is_empty() { router } else { router.layer(self.cors()) };
+        let origins = &self.guard.origins;
+        let router = if origins.is_empty() { router } else { router.layer(cors(origins)) };
         self.under_base_path(router)
     }
+}
 
-    fn cors(&self) -> CorsLayer {
-        let origins = self.guard.origins.iter().flat_map(|it| HeaderValue::from_str(it.as_str()));
-        CorsLayer::new()
-            .allow_origin(origins.collect::<Vec<_>>())
-            .allow_credentials(true)
-            .allow_methods([Method::GET, Method::POST])
-            .allow_headers([
-                header::AUTHORIZATION,
-                header::CONTENT_TYPE,
-                HeaderName::from_static(request::IDEMPOTENCY_KEY),
-                HeaderName::from_static(request::LAST_EVENT_ID),
-            ])
-            .max_age(Duration::from_secs(3_600))
-    }
+/// Lets pages on these origins use the routes.
+pub(crate) fn cors(origins: &[Origin]) -> CorsLayer {
+    let origins = origins.iter().flat_map(|it| HeaderValue::from_str(it.as_str()));
+    CorsLayer::new()
+        .allow_origin(origins.collect::<Vec<_>>())
+        .allow_credentials(true)
+        .allow_methods([Method::GET, Method::POST])
+        .allow_headers([
+            header::AUTHORIZATION,
+            header::CONTENT_TYPE,
+            HeaderName::from_static(request::IDEMPOTENCY_KEY),
+            HeaderName::from_static(request::LAST_EVENT_ID),
+        ])
+        .max_age(Duration::from_secs(3_600))
 }

@@ -2,7 +2,7 @@
 
 use std::{mem, time::Duration};
 
-use agui_protocol::{Code, Fault};
+use agui_protocol::{Code, Fault, Limits};
 use axum::{
     Json,
     body::{Body, Bytes, HttpBody},
@@ -20,7 +20,8 @@ pub(super) const IDEMPOTENCY_KEY: &str = "idempotency-key";
 pub(super) const LAST_EVENT_ID: &str = "last-event-id";
 
 /// A fault as a response.
-pub(super) struct Refusal(pub Fault);
+#[doc(hidden)]
+pub struct Refusal(pub Fault);
 
 impl From<Fault> for Refusal {
     fn from(fault: Fault) -> Self {
@@ -30,7 +31,7 @@ impl From<Fault> for Refusal {
 
 impl Refusal {
     /// For a person to read. The browser's Back brings what they typed.
-    pub fn into_text(self) -> Response {
+    pub(super) fn into_text(self) -> Response {
         (self.status(), self.0.message).into_response()
     }
 
@@ -103,13 +104,17 @@ impl Gateway {
         self.parse_json(&read_body(body, self.limits().input_bytes).await?)
     }
 
-    /// Reads JSON, whatever the content type says. An empty body counts as `{}`.
     pub(super) fn parse_json<T: DeserializeOwned>(&self, body: &[u8]) -> Result<T, Fault> {
-        let json = Some(trim(body)).filter(|json| !json.is_empty()).unwrap_or(b"{}");
-        self.limits().check_input(json)?;
-        serde_json::from_slice(json)
-            .map_err(|error| Code::Invalid.because(format!("unreadable JSON: {error}")))
+        parse_json(self.limits(), body)
     }
+}
+
+/// Reads JSON, whatever the content type says. An empty body counts as `{}`.
+pub(crate) fn parse_json<T: DeserializeOwned>(limits: &Limits, body: &[u8]) -> Result<T, Fault> {
+    let json = Some(trim(body)).filter(|json| !json.is_empty()).unwrap_or(b"{}");
+    limits.check_input(json)?;
+    serde_json::from_slice(json)
+        .map_err(|error| Code::Invalid.because(format!("unreadable JSON: {error}")))
 }
 
 pub(super) fn trim(body: &[u8]) -> &[u8] {

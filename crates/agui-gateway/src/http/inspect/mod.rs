@@ -8,7 +8,7 @@ use axum::{
     body::Body,
     http::{header, request::Parts},
     response::{IntoResponse, Response},
-    routing::{get, post},
+    routing::post,
 };
 use serde_json::json;
 
@@ -23,19 +23,8 @@ pub(super) fn routes<S: Clone + Send + Sync + 'static>(gateway: &Gateway) -> Rou
     if !gateway.hub.rules.inspect {
         return Router::new();
     }
-    let assets: Assets = gateway.inspector.iter().copied().collect();
-    let file = get(async move |request: Parts| {
-        let file = match request.uri.path().trim_start_matches("/agui/") {
-            entry @ "inspector.js" => assets.serve(entry, &request),
-            hashed => assets.serve_hashed(hashed, &request),
-        };
-        // The code is public, so it can tell a page that its origin is not allowed.
-        ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], file)
-    });
-    Router::new()
-        .route("/agui/inspect", post(report))
-        .route("/agui/inspector.js", file.clone())
-        .route("/agui/inspector-{hashed}", file)
+    let files: Assets = gateway.inspector.iter().copied().collect();
+    files.bundle_routes("inspector").route("/agui/inspect", post(report))
 }
 
 /// Keeps nothing between requests, so any node may answer each.
