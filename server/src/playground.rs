@@ -2,6 +2,7 @@
 //! through the gateway as any agent's output would go.
 
 use agui_gateway::{Agent, AgentError, Prompt, Ui, UserEvent};
+use agui_protocol::{SlotName, a2ui::Message};
 use app::playground::{ECHO, MOST_SLOTS, PROBLEMS, result_slot, title_slot};
 use serde_json::{Deserializer, Value, json, value::RawValue};
 
@@ -9,16 +10,6 @@ pub struct Playground;
 
 /// Where a frame that names no slot would go.
 const DEFAULT_SLOT: &str = "chat:transcript:main";
-/// The keys that tell an A2UI message from a JSON Schema.
-const A2UI: [&str; 7] = [
-    "version",
-    "createSurface",
-    "updateComponents",
-    "updateDataModel",
-    "deleteSurface",
-    "beginRendering",
-    "surfaceUpdate",
-];
 
 impl Agent for Playground {
     async fn run(&self, ui: Ui, prompt: Prompt) -> Result<(), AgentError> {
@@ -103,7 +94,7 @@ fn to_frame(value: Value) -> Value {
         _ if is_schema => {
             json!({ "kind": "slot", "op": "append", "format": "application/json+schema", "content": value })
         }
-        _ if has(&A2UI) => json!({ "kind": "a2ui", "message": value }),
+        _ if Message::is_meant(&value) => json!({ "kind": "a2ui", "message": value }),
         _ => return value,
     };
     json!({ "type": "data", "payload": payload })
@@ -130,7 +121,7 @@ fn redirect(mut frame: Value, slots: &mut Vec<String>) -> Result<Value, String> 
             return Ok(frame);
         }
         None => DEFAULT_SLOT,
-        Some(Value::String(name)) if name.parse::<agui_protocol::SlotName>().is_ok() => name,
+        Some(Value::String(name)) if name.parse::<SlotName>().is_ok() => name,
         // The gateway says what is wrong with it.
         Some(wrong) => {
             holder.insert("slot".into(), wrong.clone());

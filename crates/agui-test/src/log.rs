@@ -2,7 +2,11 @@
 
 use std::{cell::RefCell, io};
 
-use tracing_subscriber::EnvFilter;
+use tracing_subscriber::{
+    filter::{LevelFilter, Targets},
+    fmt,
+    prelude::*,
+};
 
 thread_local! {
     static LOG: RefCell<String> = RefCell::default();
@@ -33,12 +37,10 @@ pub fn log() -> String {
 }
 
 pub(crate) fn capture() {
-    let filter = EnvFilter::new("info,agui=debug");
-    _ = tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_ansi(false)
-        .with_writer(|| Writer)
-        .try_init();
+    let filter =
+        Targets::new().with_default(LevelFilter::INFO).with_target("agui", LevelFilter::DEBUG);
+    let lines = fmt::layer().with_ansi(false).with_writer(|| Writer);
+    _ = tracing_subscriber::registry().with(lines).with(filter).try_init();
 }
 
 struct Writer;

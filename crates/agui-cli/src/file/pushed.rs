@@ -16,17 +16,6 @@ use super::{Item, Purpose, Step, Weight, forget::Forgetter, order::Order};
 const BATCH: usize = 256;
 /// Long enough for open text to show as finished.
 const MOMENT: Millis = 10_000;
-/// An A2UI message has one of these, even if it is of a version that is refused.
-const A2UI_KEYS: [&str; 8] = [
-    "version",
-    "createSurface",
-    "updateComponents",
-    "updateDataModel",
-    "deleteSurface",
-    "beginRendering",
-    "surfaceUpdate",
-    "dataModelUpdate",
-];
 
 pub struct Pushed {
     gateway: DryRun,
@@ -165,8 +154,7 @@ impl Pushed {
 fn a2ui(text: &str) -> Option<Value> {
     let json: Value = serde_json::from_str(text).ok()?;
     let has = |key: &str| json.get(key).is_some();
-    (A2UI_KEYS.into_iter().any(has) && !["type", "slot", "data"].into_iter().any(has))
-        .then_some(json)
+    (Message::is_meant(&json) && !["type", "slot", "data"].into_iter().any(has)).then_some(json)
 }
 
 /// What comes to light only when a turn ends, such as a surface with no root.

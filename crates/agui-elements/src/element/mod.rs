@@ -1,4 +1,4 @@
-//! The elements that show a slot, by their tag, an attribute or the registry: which slot of which stream each one shows.
+//! Decides which slot of which stream each element shows: by its tag, an attribute or the registry.
 
 pub mod components;
 pub mod content;

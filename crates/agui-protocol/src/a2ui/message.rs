@@ -90,6 +90,11 @@ impl Version {
 }
 
 impl Message {
+    /// Whether a value is meant as a message, even one of a version that is refused.
+    pub fn is_meant(value: &Value) -> bool {
+        KINDS.iter().chain(&V0_8_KINDS).chain(&["version"]).any(|key| value.get(key).is_some())
+    }
+
     /// Reads a message. Its components are checked when it is applied.
     ///
     /// # Errors
