@@ -34,14 +34,14 @@ pub(crate) struct Subscription {
 
 impl Subscription {
     pub fn new(hub: &Arc<Hub>, grant: Grant, handshake: &Handshake) -> Result<Self, Fault> {
-        let Grant { stream, expires, .. } = grant;
+        let Grant { stream, expires, admitted, .. } = grant;
         hub.drain.check_viewers()?;
         let (mut state, limit) = (stream.lock()?, hub.rules.limits.viewers);
         if state.readers.len() >= limit {
             let message = format!("over the limit of {limit} connections to a stream");
             return Err(Code::TooFast.because(message + "; try again when some have closed"));
         }
-        let reader = Reader::new(now(), handshake, &state.ledger)?;
+        let reader = Reader::new(now(), handshake, &state.ledger)?.admitted_at(admitted);
         if state.readers.is_empty() {
             // Most streams have one viewer, and a slab would start with room for four.
             state.readers.reserve_exact(1);

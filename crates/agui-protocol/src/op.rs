@@ -138,6 +138,14 @@ impl Op {
         matches!(self, Self::Replace { .. } | Self::Delete { id: None })
     }
 
+    /// Whether all that the slot held before is sure to be there afterwards.
+    pub(crate) fn only_adds(&self) -> bool {
+        matches!(
+            self,
+            Self::Append { .. } | Self::Mark { .. } | Self::Release { .. } | Self::Typeset { .. }
+        )
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         match self {
             Self::Typeset { html, .. } => 128 + html.len(),

@@ -13,7 +13,7 @@ use indexmap::IndexMap;
 use crate::{
     Body, Code, Content, Data, Edit, Fault, Frame, HEARTBEAT, Handshake, Meta, Millis, Reset,
     RunStatus, SlotName, Snapshot, Welcome,
-    ledger::{Entry, Ledger, Ticket},
+    ledger::{Entry, History, Ledger, Ticket},
 };
 
 /// The time between deliveries to a throttled slot.
@@ -37,6 +37,8 @@ pub struct Reader {
     cursors: IndexMap<SlotName, u64>,
     /// Whether it also watches slots that appear later.
     watches_all: bool,
+    /// See [`Reader::admitted_at`].
+    admitted: u64,
     throttled: HashSet<SlotName>,
     interval: Millis,
     next_delivery: Millis,
@@ -69,6 +71,13 @@ impl Reader {
         let welcome = Welcome { epoch, head, media_origins: ledger.rules().media_origins.clone() };
         reader.queue_unnumbered(now, Body::Init(welcome), ledger);
         Ok(reader)
+    }
+
+    /// Keeps from it what had been replaced or deleted by this seq. It gets a snapshot where the
+    /// edits would show that, whatever cursor it claims.
+    #[must_use]
+    pub fn admitted_at(self, seq: u64) -> Self {
+        Self { admitted: seq, ..self }
     }
 
     /// Changes what is watched. A slot that stays keeps its cursor, since frames are in flight.
@@ -231,7 +240,7 @@ impl Reader {
             let throttled = self.throttled.contains(slot);
             if throttled && now < self.next_throttled_delivery {
                 self.throttled_are_behind = true;
-            } else if let Some(missed) = history.since(slot, *cursor).filter(|_| *cursor != LOST) {
+            } else if let Some(missed) = missed(history, slot, *cursor, self.admitted) {
                 entries.extend(missed);
                 *cursor = latest;
                 sent_throttled |= throttled;
@@ -257,7 +266,7 @@ impl Reader {
         }
         for (slot, cursor) in &mut self.cursors {
             let is_due = now >= self.next_throttled_delivery || !self.throttled.contains(slot);
-            if is_due && (*cursor == LOST || history.since(slot, *cursor).is_none()) {
+            if is_due && missed(history, slot, *cursor, self.admitted).is_none() {
                 let snapshot =
                     ledger.slots().get(slot).map(|slot| slot.snapshot()).unwrap_or_default();
                 *cursor = snapshot.seq;
@@ -334,6 +343,18 @@ impl Reader {
         let frame = Frame::unnumbered(ledger.id().clone(), now, body);
         self.outbox.push_back(Delivery { frame, through: None });
     }
+}
+
+/// A slot's edits after `cursor`, unless it takes a snapshot.
+fn missed<'a>(
+    history: &'a History,
+    slot: &SlotName,
+    cursor: u64,
+    admitted: u64,
+) -> Option<Vec<&'a Entry>> {
+    let missed = history.since(slot, cursor).filter(|_| cursor != LOST)?;
+    let takes_back = |entry: &&Entry| entry.seq <= admitted && !entry.edit.op.only_adds();
+    (slot.is_reserved() || !missed.iter().any(takes_back)).then_some(missed)
 }
 
 impl From<Edit> for Body {

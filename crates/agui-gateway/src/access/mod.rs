@@ -45,6 +45,8 @@ pub(crate) struct Credentials<'a> {
 pub(crate) struct Grant {
     pub stream: Arc<Stream>,
     pub expires: Millis,
+    /// What had been replaced or deleted by this seq is not its holder's to see.
+    pub admitted: u64,
     /// The slot domains that an agent's token is confined to.
     pub domains: Option<Vec<Id>>,
 }
@@ -155,10 +157,12 @@ impl Gateway {
             stream.lock().map(|state| (state.ledger.exists(), state.ledger.birth()))?;
         match caller {
             Caller::Bearer(token) if exists && token.epoch == epoch => {
-                Ok(Grant { stream, expires, domains: token.domains })
+                // The inspector is there to show the past.
+                let admitted = if self.hub.rules.inspect { 0 } else { token.seq };
+                Ok(Grant { stream, expires, admitted, domains: token.domains })
             }
             Caller::Operator | Caller::Owner(_) if exists || prefix_of(id).is_some() => {
-                Ok(Grant { stream, expires, domains: None })
+                Ok(Grant { stream, expires, admitted: 0, domains: None })
             }
             _ => Err(missing()),
         }

@@ -27,6 +27,8 @@ pub(crate) struct Token {
     pub stream: Id,
     /// Ties it to this log, so that deleting a stream revokes its tokens.
     pub epoch: u32,
+    /// The stream's seq when it was made.
+    pub seq: u64,
     pub access: Access,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub domains: Option<Vec<Id>>,

@@ -15,13 +15,13 @@ pub(super) async fn export(
     Path(id): Path<String>,
     request: Parts,
 ) -> Result<Response, Refusal> {
-    let stream = gateway.authorize((&request).into(), &id, Access::Read).await?.stream;
+    let grant = gateway.authorize((&request).into(), &id, Access::Read).await?;
     // It reads the whole log and asks agents for rows, so it takes a second's share of requests.
-    stream.change(|state, now| state.fetches.admit(now, 1, "exports"))?;
+    grant.stream.change(|state, now| state.fetches.admit(now, 1, "exports"))?;
     let headers = [
         (header::CONTENT_TYPE, "application/jsonl; charset=utf-8".into()),
         (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{id}.agui\"")),
         (header::CACHE_CONTROL, "no-store".into()),
     ];
-    Ok((headers, recording::export(&gateway.hub, &stream).await?).into_response())
+    Ok((headers, recording::export(&gateway.hub, &grant).await?).into_response())
 }

@@ -88,8 +88,9 @@ async fn issue(gateway: &Gateway, stream: &Arc<Stream>, wanted: NewToken) -> Res
     gateway.check_room(stream).await?;
     gateway.hub.write(stream, Request::Create).await?;
     gateway.hub.catch_up(stream).await?;
-    let (epoch, expires) = (stream.lock()?.ledger.birth(), now() + u64::from(seconds) * 1_000);
-    Ok(Token { stream: stream.id.clone(), epoch, access, domains, expires })
+    let (epoch, seq) = stream.lock().map(|state| (state.ledger.birth(), state.ledger.seq()))?;
+    let expires = now() + u64::from(seconds) * 1_000;
+    Ok(Token { stream: stream.id.clone(), epoch, seq, access, domains, expires })
 }
 
 /// The runs, and who watches each slot that has content or a reader.

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::secrets::Secrets;
-use crate::{hub::Hub, stream::Stream};
+use crate::{access::Grant, hub::Hub, stream::Stream};
 
 /// A recording holds the rows of this many `dataRef`s, the last ones.
 const MOST_REFERENCES: usize = 64;
@@ -60,12 +60,13 @@ pub struct RecordedRows {
 }
 
 /// The recording of a stream, for someone who may read it.
-pub(crate) async fn export(hub: &Arc<Hub>, stream: &Stream) -> Result<String, Fault> {
+pub(crate) async fn export(hub: &Arc<Hub>, grant: &Grant) -> Result<String, Fault> {
+    let (stream, admitted) = (&grant.stream, grant.admitted);
     stream.stored().await?;
     // It takes several times the memory of the log, as the parsing of a large push does.
     let turn = hub.large_pushes.acquire().await;
     let (id, commits) = (stream.id.clone(), hub.commits(&stream.id).await?);
-    let write = move |hub: &Hub| Ok(write_frames(hub, &id, frames(hub, &id, commits)?));
+    let write = move |hub: &Hub| Ok(write_frames(hub, &id, frames(hub, &id, commits, admitted)?));
     let mut file = hub.blocking(write).await?;
     drop(turn);
     for (reference, (slot, block)) in references(stream)? {
@@ -81,13 +82,19 @@ pub(crate) async fn export(hub: &Arc<Hub>, stream: &Stream) -> Result<String, Fa
     Ok(file)
 }
 
-fn frames(hub: &Hub, id: &Id, commits: Vec<Commit>) -> Result<Vec<Frame>, Fault> {
+fn frames(hub: &Hub, id: &Id, commits: Vec<Commit>, admitted: u64) -> Result<Vec<Frame>, Fault> {
     let mut commits = commits.into_iter();
     let Some(first) = commits.next() else { return Ok(Vec::new()) };
-    // It may be a checkpoint, which a reader turns into resets.
-    let (mut ledger, ts) = (Ledger::new(id.clone(), 0, hub.rules.clone()), first.ts());
+    // A reader gives what came before the viewer's time, or before a checkpoint.
+    let (mut ledger, mut ts) = (Ledger::new(id.clone(), 0, hub.rules.clone()), first.ts());
     ledger.replay(first);
-    let mut reader = Reader::new(ts, &Handshake::default(), &ledger)?;
+    while ledger.seq() < admitted
+        && let Some(commit) = commits.next()
+    {
+        ts = commit.ts();
+        ledger.replay(commit);
+    }
+    let mut reader = Reader::new(ts, &Handshake::default(), &ledger)?.admitted_at(admitted);
     let sent = std::iter::from_fn(|| reader.poll(ts, &mut ledger)).map(|it| it.frame);
     let mut frames: Vec<_> = sent.filter(|frame| frame.meta.seq.is_some()).collect();
 

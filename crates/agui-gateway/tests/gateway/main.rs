@@ -11,6 +11,7 @@ mod operation;
 mod origins;
 mod push;
 mod redis;
+mod retraction;
 mod rows;
 mod runs;
 mod storage;
