@@ -32,17 +32,20 @@ pub(super) struct Lent {
 }
 
 /// A request's way to its socket.
-#[derive(Clone, Default)]
-pub(super) struct Handoff(Arc<Mutex<Option<Taker>>>);
+#[derive(Clone)]
+pub(super) struct Handoff {
+    taker: Arc<Mutex<Option<Taker>>>,
+    pub peer: SocketAddr,
+}
 
 impl Handoff {
     /// Call it from the response's body, since only then is the head on its way.
     pub fn request(&self, take: impl FnOnce(TcpStream) + Send + 'static) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(take));
+        *self.taker.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(take));
     }
 
     fn taker(&self) -> Option<Taker> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
+        self.taker.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 }
 
@@ -60,7 +63,8 @@ impl Listener for Lender {
         let (socket, address) = Listener::accept(&mut self.0).await;
         // Without this, a token can wait 40 ms for the acknowledgement of the one before.
         _ = socket.set_nodelay(true);
-        (Lent { socket: Some(socket), handoff: Handoff::default() }, address)
+        let handoff = Handoff { taker: Arc::default(), peer: address };
+        (Lent { socket: Some(socket), handoff }, address)
     }
 
     fn local_addr(&self) -> io::Result<SocketAddr> {

@@ -30,6 +30,7 @@ pub(super) async fn input(
             },
         );
     }
+    gateway.message_type(&body)?;
     let mut input: Input = gateway.parse_json(&body)?;
     input.key = input.key.or(header(request, IDEMPOTENCY_KEY)?.map(Into::into));
     Ok(Json(gateway.act(request, None, input).await?).into_response())
@@ -57,7 +58,7 @@ fn from_form(gateway: &Gateway, body: &[u8]) -> Result<Input, Fault> {
 /// The page that a form was sent from. It is never on a site that the operator has not allowed.
 pub(super) fn way_back(gateway: &Gateway, request: &Parts) -> String {
     let referer = request.headers.get(REFERER).and_then(|url| Url::parse(url.to_str().ok()?).ok());
-    let Some(page) = referer else { return "/".into() };
+    let Some(page) = referer else { return format!("{}/", gateway.base_path()) };
     let origin = page.origin().ascii_serialization();
     if gateway.guard.origins.iter().any(|allowed| allowed.as_str() == origin) {
         return page.into();

@@ -10,7 +10,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures_util::{StreamExt, TryStreamExt};
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, de::DeserializeOwned};
 use tokio::time::timeout;
 use url::form_urlencoded;
 
@@ -106,6 +106,15 @@ impl Gateway {
 
     pub(super) fn parse_json<T: DeserializeOwned>(&self, body: &[u8]) -> Result<T, Fault> {
         parse_json(self.limits(), body)
+    }
+
+    /// The `type` of a page's message. Ask for it first, or serde takes a number for a variant.
+    pub(super) fn message_type(&self, body: &[u8]) -> Result<String, Fault> {
+        #[derive(Deserialize)]
+        struct Envelope {
+            r#type: String,
+        }
+        self.parse_json(body).map(|Envelope { r#type: kind }| kind)
     }
 }
 

@@ -2,7 +2,13 @@
 
 use std::{io, net::SocketAddr, time::Duration};
 
-use axum::{Router, http::header, routing::get};
+use axum::{
+    Router,
+    extract::{ConnectInfo, Request},
+    http::header,
+    middleware::map_request,
+    routing::get,
+};
 use tokio::{
     net::{TcpListener, TcpSocket},
     sync::oneshot,
@@ -41,17 +47,29 @@ impl Gateway {
         println!("listening on http://{}", listener.local_addr()?);
 
         let (stop, stopped) = oneshot::channel();
-        // A bare router would be rebuilt, route by route, for each connection.
-        let service = router.with_state(()).into_make_service_with_connect_info::<Handoff>();
-        let server = axum::serve(Lender(listener), service);
-        let server =
-            tokio::spawn(server.with_graceful_shutdown(async { _ = stopped.await }).into_future());
+        let server = tokio::spawn(run(listener, router, stopped));
         terminated.await;
         self.drain(self.operation.grace).await;
         _ = stop.send(());
         _ = tokio::time::timeout(LAST_REQUESTS, server).await;
         Ok(())
     }
+}
+
+async fn run(listener: TcpListener, router: Router, stopped: oneshot::Receiver<()>) {
+    // The application's own routes may want the peer's address, as axum gives it.
+    let add_peer = async |mut request: Request| {
+        let handoff = request.extensions().get::<ConnectInfo<Handoff>>();
+        if let Some(peer) = handoff.map(|handoff| handoff.peer) {
+            request.extensions_mut().insert(ConnectInfo(peer));
+        }
+        request
+    };
+    // A bare router would be rebuilt, route by route, for each connection.
+    let router = router.layer(map_request(add_peer)).with_state(());
+    let service = router.into_make_service_with_connect_info::<Handoff>();
+    let server = axum::serve(Lender(listener), service);
+    _ = server.with_graceful_shutdown(async { _ = stopped.await }).await;
 }
 
 fn listen(address: SocketAddr, fix: &str) -> io::Result<TcpListener> {
@@ -73,4 +91,28 @@ fn terminated() -> io::Result<impl Future<Output = ()>> {
     #[cfg(windows)]
     let mut signal = tokio::signal::windows::ctrl_shutdown()?;
     Ok(async move { _ = signal.recv().await })
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::{
+        io::{AsyncReadExt, AsyncWriteExt},
+        net::TcpStream,
+    };
+
+    use super::*;
+
+    #[tokio::test]
+    async fn the_applications_routes_get_the_peers_address() {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let mut client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+        let peer = get(async |ConnectInfo(peer): ConnectInfo<SocketAddr>| peer.to_string());
+        let (_stop, stopped) = oneshot::channel();
+        tokio::spawn(run(listener, Router::new().route("/", peer), stopped));
+
+        let mut answer = String::new();
+        client.write_all(b"GET / HTTP/1.0\r\n\r\n").await.unwrap();
+        client.read_to_string(&mut answer).await.unwrap();
+        assert!(answer.ends_with(&client.local_addr().unwrap().to_string()), "{answer}");
+    }
 }

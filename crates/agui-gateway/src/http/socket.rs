@@ -12,7 +12,6 @@ use axum::{
     response::Response,
 };
 use futures_util::SinkExt;
-use serde::Deserialize;
 use tokio::time::{Instant, interval_at, sleep_until, timeout};
 
 use super::request::{Refusal, query};
@@ -90,6 +89,7 @@ impl Link {
         let no_handshake = || Code::Invalid.because("send a `handshake` first, within 10 seconds");
         let first =
             timeout(HANDSHAKE_WAIT, self.first_message()).await.map_err(|_| no_handshake())??;
+        self.gateway.message_type(&first)?;
         let ClientMessage::Handshake(handshake) = self.gateway.parse_json(&first)? else {
             return Err(no_handshake().into());
         };
@@ -163,12 +163,8 @@ impl Link {
     }
 
     async fn handle(&mut self, json: &[u8], subscription: &Subscription) -> Result<(), Ending> {
-        #[derive(Deserialize)]
-        struct Envelope {
-            r#type: String,
-        }
         let outcome = async {
-            let Envelope { r#type: kind } = self.gateway.parse_json(json)?;
+            let kind = self.gateway.message_type(json)?;
             if matches!(kind.as_str(), "handshake" | "backpressure" | "ack") {
                 return steer(self.gateway.parse_json(json)?, subscription).map(|()| None);
             }

@@ -195,3 +195,15 @@ async fn images_load_from_allowed_origins_only() {
     let loads = [SHOP, ELSEWHERE].map(|origin| html.matches(&format!("src=\"{origin}")).count());
     assert_eq!(loads, [2, 0], "{html}");
 }
+
+#[tokio::test]
+async fn a_form_with_no_referer_leads_back_under_the_base_path() {
+    let base_path: agui_gateway::BasePath = "/help".parse().unwrap();
+    let set_up = |config| Gateway::builder(Config { base_path, ..config });
+    let server = Server::with(set_up).await;
+    let created = server.post("/help/agui/streams").bearer_auth(SECRET).answer().await.json();
+    let form = server.post("/help/agui/input").bearer_auth(SECRET);
+    let form = form.header("content-type", "application/x-www-form-urlencoded");
+    let answer = form.body(format!("type=stop&stream={}", string(&created["id"]))).answer().await;
+    assert_eq!(answer.header("location"), Some("/help/"));
+}

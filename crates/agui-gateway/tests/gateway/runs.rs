@@ -198,3 +198,12 @@ async fn a_prompt_for_no_agent_names_those_that_there_are() {
     let fault = server.create().await.input(prompt).await.fault(404);
     assert!(string(&fault["message"]).ends_with("use one of: chat"));
 }
+
+#[tokio::test]
+async fn a_number_is_no_type_of_input() {
+    let server = Server::new().await;
+    let stream = server.create().await;
+    let fault = stream.input(json!({ "type": 0, "text": "Hi" })).await.fault(400);
+    assert!(string(&fault["message"]).contains("expected a string"), "{fault}");
+    assert_eq!(stream.status().await["runs"], json!({}));
+}
