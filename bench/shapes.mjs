@@ -1,14 +1,21 @@
 // Content that is large in one way or another. Each shape takes a multiple of its usual size, and
 // gives the frames that make it, a batch for each of `paints`, and the text that must then show.
 
-import { append, data, edit, end } from "./lib/agui.mjs";
-import { SLOT, form, listSurface, listText, surfaceMessage, valueUpdate } from "./workloads.mjs";
+import { a2ui, append, component, edit, end, surface } from "./lib/agui.mjs";
+import {
+  SLOT,
+  form,
+  listSurface,
+  listText,
+  points,
+  surfaceMessage,
+  valueUpdate,
+} from "./workloads.mjs";
 
 /** What 2,000 tokens a second bring in one frame. */
 const CHARACTERS_A_FRAME = 130;
 
 const times = (count, make) => Array.from({ length: Math.ceil(count) }, (_, index) => make(index));
-const a2ui = (message) => data({ kind: "a2ui", slot: SLOT, message });
 const sentence = (n) => `Step ${n} reads the **cache** first, and then asks the server again. `;
 
 /** Text of `count` parts after `head`, which then grows by more parts. */
@@ -52,7 +59,7 @@ function slots(count, paints) {
 }
 
 const longSurface = (rows, paints) => ({
-  frames: listSurface(rows).map(a2ui),
+  frames: surface(listSurface(rows)),
   batches: times(paints, (n) => [a2ui(valueUpdate(n))]),
   text: listText(rows, paints),
 });
@@ -72,13 +79,10 @@ function deepSurface(depth, paints) {
   };
 }
 
-function component(componentType, prop, rows, paints) {
-  const frame = (action, props) =>
-    data({ kind: "agui", action, componentId: "c", componentType, props, options: { slot: SLOT } });
-  const values = times(rows, (id) => ({ id, value: (id * 7919) % 10_007 }));
+function retitled(type, prop, rows, paints) {
   return {
-    frames: [frame("mount", { [prop]: values, title: "Orders" })],
-    batches: times(paints, (n) => [frame("update", { title: `Orders at ${n}` })]),
+    frames: [component("mount", type, { [prop]: points(Math.ceil(rows)), title: "Orders" })],
+    batches: times(paints, (n) => [component("update", type, { title: `Orders at ${n}` })]),
     text: `Orders at ${paints - 1}`,
   };
 }
@@ -106,7 +110,7 @@ export const SHAPES = {
   "One value in a surface of 1,000 rows": (by, paints) => longSurface(1_000 * by, paints),
   "One value in a surface 4 levels deep": (by, paints) => deepSurface(4 * by, paints),
   "The title of a table of 10,000 rows": (by, paints) =>
-    component("data-table", "rows", 10_000 * by, paints),
+    retitled("data-table", "rows", 10_000 * by, paints),
   "The title of a chart of 10,000 points": (by, paints) =>
-    component("line-chart", "data", 10_000 * by, paints),
+    retitled("line-chart", "data", 10_000 * by, paints),
 };

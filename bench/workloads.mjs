@@ -144,6 +144,10 @@ export function listText(rows, updates) {
   return items.map(({ name, status }) => `${name} ${status} Open`).join("\n");
 }
 
+/** Rows for a chart or a table, in no order of value. */
+export const points = (length) =>
+  Array.from({ length }, (_, id) => ({ id, value: (id * 7919) % 10_007 }));
+
 /** A flat object schema of mixed field types, half of them required, and valid data for it. */
 export function form(fields) {
   const kinds = [

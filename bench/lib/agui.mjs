@@ -1,12 +1,19 @@
 // agui as a peer: `agui serve` with its default settings, fed over HTTP.
 
-import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Gateway } from "../../end2end/support/gateway.js";
+import { Gateway, data } from "../../end2end/support/gateway.js";
+import { SLOT } from "../workloads.mjs";
 import { withPage } from "./browser.mjs";
 import { withSite } from "./site.mjs";
 
 export { append, data, edit, end } from "../../end2end/support/gateway.js";
+
+export const a2ui = (message, slot = SLOT) => data({ kind: "a2ui", slot, message });
+export const surface = (messages) => messages.map((message) => a2ui(message));
+
+/** The frame that mounts or updates the one component of a scenario. */
+export const component = (action, componentType, props, slot = SLOT) =>
+  data({ kind: "agui", action, componentId: "c", componentType, props, options: { slot } });
 
 /** Runs a program while `use` does, and then deletes its store. */
 export async function withProgram(program, use) {
@@ -14,8 +21,7 @@ export async function withProgram(program, use) {
     await program.start();
     return await use(program);
   } finally {
-    await program.stop();
-    rmSync(program.data, { recursive: true });
+    await program.remove();
   }
 }
 

@@ -1,7 +1,7 @@
 // An A2UI list: its first rendering, one update, a burst of updates, and one more row.
 
 import assert from "node:assert/strict";
-import { data, pushEachFrame, withPeer } from "../lib/agui.mjs";
+import { pushEachFrame, surface, withPeer } from "../lib/agui.mjs";
 import { collectGarbage } from "../lib/browser.mjs";
 import { against, by, measure } from "../lib/report.mjs";
 import { drivenPage } from "../lib/site.mjs";
@@ -10,7 +10,6 @@ import * as work from "../workloads.mjs";
 const [WARM_UP, UPDATES, APPENDS, BURST_MS] = [10, 60, 3, 1_500];
 const BEST_PEER = "@a2ui/react";
 
-const frame = (message) => data({ kind: "a2ui", slot: work.SLOT, message });
 const range = (from, count) => Array.from({ length: count }, (_, index) => from + index);
 
 /** `sizes` counts components. */
@@ -42,7 +41,7 @@ export const compare = (rows) =>
 async function exercise({ call, cdp, cpu, stream }, rows) {
   /** Calls the driver. agui gets the same messages from its gateway meanwhile, a list each frame. */
   const step = async (lists, ...args) => {
-    const batches = lists.map((messages) => messages.map(frame));
+    const batches = lists.map(surface);
     return (await Promise.all([call(...args), stream && pushEachFrame(stream, batches)]))[0];
   };
   let sent = 0;
@@ -81,7 +80,7 @@ async function pushBurst(stream, first) {
   const [deadline, batch] = [performance.now() + BURST_MS, 100];
   let count = 0;
   for (; performance.now() < deadline; count += batch) {
-    await stream.push(...range(first + count, batch).map((n) => frame(work.valueUpdate(n))));
+    await stream.push(...surface(range(first + count, batch).map(work.valueUpdate)));
   }
   return count;
 }

@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { data, withStream } from "../lib/agui.mjs";
+import { a2ui, surface, withStream } from "../lib/agui.mjs";
 import { withPage } from "../lib/browser.mjs";
 import { brotli, bundle } from "../lib/bundle.mjs";
 import { against, measure } from "../lib/report.mjs";
@@ -34,10 +34,9 @@ export async function run({ browser, reps, peers = ["agui", LIT, LIVE_LIT, "floo
         return load(peer === LIVE_LIT);
       }
       return withStream(origin, async (stream) => {
-        const frame = (message) => data({ kind: "a2ui", slot: SLOT, message });
-        await stream.push(...SURFACE.map(frame));
+        await stream.push(...surface(SURFACE));
         serve(await aguiPage(stream));
-        await stream.push(frame(UPDATE));
+        await stream.push(a2ui(UPDATE));
         return load(true);
       });
     };

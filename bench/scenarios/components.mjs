@@ -1,11 +1,11 @@
 // A table of 100,000 rows and a chart of 100,000 points, sent whole, and then used in every frame.
 
 import assert from "node:assert/strict";
-import { data, withPeer } from "../lib/agui.mjs";
+import { component, withPeer } from "../lib/agui.mjs";
 import { collectGarbage } from "../lib/browser.mjs";
 import { measure } from "../lib/report.mjs";
 import { drivenPage } from "../lib/site.mjs";
-import { SLOT } from "../workloads.mjs";
+import { points } from "../workloads.mjs";
 
 const FRAMES = 120;
 
@@ -33,11 +33,8 @@ const USES = {
 export function run({ browser, reps, sizes = [100_000] }) {
   const cases = Object.keys(USES).flatMap((type) => sizes.map((size) => ({ type, size })));
   return measure(cases, reps, async ({ type, size }) => {
-    const rows = Array.from({ length: size }, (_, id) => ({ id, value: (id * 7919) % 10_007 }));
-    const { props, use } = USES[type];
-    const mount = { kind: "agui", action: "mount", componentId: "large", componentType: type };
-    const frame = data({ ...mount, props: props(rows), options: { slot: SLOT } });
-
+    const [rows, { props, use }] = [points(size), USES[type]];
+    const frame = component("mount", type, props(rows));
     const files = await drivenPage("components", "agui");
     return withPeer(browser, "agui", files, async ({ call, cdp, cpu, stream }) => {
       const step = (work) => collectGarbage(cdp).then(() => cpu(work));

@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { serverBin, siteRoot } from "../../end2end/support/locations.js";
+import { productCommand } from "../../end2end/support/product.js";
 import { Program } from "../../end2end/support/program.js";
-import { append, data, edit, withProgram, withStream } from "../lib/agui.mjs";
+import { a2ui, append, component, edit, withProgram, withStream } from "../lib/agui.mjs";
 import { withPage } from "../lib/browser.mjs";
 import { bundle } from "../lib/bundle.mjs";
 import { WARM_UP, letters, perPaint, shows } from "../lib/live.mjs";
@@ -68,15 +68,7 @@ async function withHost(page, transport, name, use) {
 /** Opens the template product, and gives `use` a way to push to its conversation. */
 function withProduct(page, transport, _, use) {
   const secret = randomUUID();
-  const product = new Program((address, data) => ({
-    file: serverBin,
-    env: {
-      LEPTOS_SITE_ADDR: address,
-      LEPTOS_SITE_ROOT: siteRoot,
-      AGUI_DATA: data,
-      AGUI_TOKEN: secret,
-    },
-  }));
+  const product = new Program(productCommand({ env: { AGUI_TOKEN: secret } }));
   return withProgram(product, async ({ origin }) => {
     // The page has no setting for its transport, and falls back when it has no WebSocket.
     if (transport === "sse") await page.addInitScript(() => delete window.WebSocket);
@@ -102,7 +94,7 @@ async function exercise(tab, stream) {
     const shown = letters(await page.locator(".agui-blocks").first().textContent());
     assert.ok(shown.includes(letters(text)), "the page is not what was sent");
   };
-  const a2ui = (message) => data({ kind: "a2ui", slot: SLOT, message });
+  const say = (message) => a2ui(message, SLOT);
   const clear = () => stream.push(edit(SLOT, "delete"));
   const steps = Array.from({ length: WARM_UP + PAINTS }, (_, step) => step);
   await page.locator(`[data-state=live]`).first().waitFor({ state: "attached" });
@@ -114,10 +106,10 @@ async function exercise(tab, stream) {
   await holds(paragraphs.join(""));
 
   await clear();
-  const surface = await first(`Item ${ROWS - 1}`, ...work.listSurface(ROWS).map(a2ui));
+  const surface = await first(`Item ${ROWS - 1}`, ...work.listSurface(ROWS).map(say));
   // The rows that change are the first.
   await page.locator(".a2-item").first().scrollIntoViewIfNeeded();
-  const updates = steps.map((step) => [a2ui(work.valueUpdate(step))]);
+  const updates = steps.map((step) => [say(work.valueUpdate(step))]);
   const update = await perPaint(tab, stream, updates);
   await shows(page, `${steps.at(-1)} reserved`);
   await holds(work.listText(ROWS, steps.length));
@@ -128,10 +120,8 @@ async function exercise(tab, stream) {
   assert.equal(await page.locator(".agui-form .agui-field").count(), FIELDS);
 
   await clear();
-  const points = Array.from({ length: POINTS }, (_, id) => ({ id, value: (id * 7919) % 10_007 }));
-  const mount = { kind: "agui", action: "mount", componentId: "c", componentType: "line-chart" };
-  const props = { title: "Orders by day", data: points };
-  const chart = await first(props.title, data({ ...mount, props, options: { slot: SLOT } }));
+  const props = { title: "Orders by day", data: work.points(POINTS) };
+  const chart = await first(props.title, component("mount", "line-chart", props, SLOT));
   assert.equal(await page.locator(".agui-plot").count(), 1);
   return { markdown, surface, update, form, chart };
 }

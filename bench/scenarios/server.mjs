@@ -1,6 +1,7 @@
 // What a server spends to carry an in-process agent's tokens to readers, as server-sent events.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { many } from "../lib/nodes.mjs";
 import { cpu, residentKB } from "../lib/process.mjs";
 import { against, by, measure } from "../lib/report.mjs";
 import { withServer } from "../servers/index.mjs";
@@ -26,7 +27,7 @@ const MODES = {
     work: "1,000 streams at 20 tokens/s",
     goals: { ai: 4, "bare-node": 1 },
     async run(server) {
-      await openMany(server, PACED_STREAMS, "paced", 20);
+      await many(PACED_STREAMS, () => server.open("paced", 20));
       await sleep(1_500);
       return throughput(server, () => sleep(4_000));
     },
@@ -39,7 +40,7 @@ const MODES = {
     goals: { "@ag-ui/encoder": 2 },
     async run(server) {
       const before = await memory(server);
-      await openMany(server, IDLE_STREAMS, "idle", 0);
+      await many(IDLE_STREAMS, () => server.open("idle", 0));
       await sleep(500);
       return { baseRssKB: before, rssKB: ((await memory(server)) - before) / IDLE_STREAMS };
     },
@@ -66,12 +67,6 @@ export function compare(rows) {
     const line = (row) => ({ work: `${work}, ${VARIANTS[row.peer]}`, unit, ours: figure(row) });
     return [...against(main, { ...usual, ...MODES[mode] }), ...variant.map(line)];
   });
-}
-
-async function openMany(server, count, mode, amount) {
-  for (let opened = 0; opened < count; opened += 100) {
-    await Promise.all(Array.from({ length: 100 }, () => server.open(mode, amount)));
-  }
 }
 
 async function throughput(server, work) {

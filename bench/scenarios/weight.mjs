@@ -1,6 +1,6 @@
 // The bytes of script, WebAssembly and styles that a page downloads.
 
-import { append, data, edit, withGateway } from "../lib/agui.mjs";
+import { append, component, edit, surface, withGateway } from "../lib/agui.mjs";
 import { withPage } from "../lib/browser.mjs";
 import { brotli, bundle, streamdownCss } from "../lib/bundle.mjs";
 import { shows } from "../lib/live.mjs";
@@ -65,7 +65,7 @@ function runtime(browser) {
     const take = () => Promise.all(fetched.splice(0));
     await stream.push(
       append(SLOT, markdown(5_000)),
-      ...listSurface(4).map((message) => data({ kind: "a2ui", slot: SLOT, message })),
+      ...surface(listSurface(4)),
       edit(SLOT, "append", form(5).schema, { format: "application/json+schema" }),
     );
     // Connected before the runtime is there, the page would also fetch the styles for a preview.
@@ -79,9 +79,8 @@ function runtime(browser) {
     await shows(page, "Field 4");
     const first = await take();
 
-    const mount = { kind: "agui", action: "mount", componentId: "c", componentType: "line-chart" };
     const props = { title: "Orders by day", data: [{ day: 1, orders: 2 }] };
-    await stream.push(data({ ...mount, props, options: { slot: SLOT } }));
+    await stream.push(component("mount", "line-chart", props));
     await shows(page, props.title);
     return [first, await take()];
   };

@@ -4,7 +4,7 @@ import { Program, test as base, expect } from "../../crates/agui-test/playwright
 import { skipColorScheme } from "./firefox.js";
 import { Gateway } from "./gateway.js";
 import { Host, connector, loader } from "./host.js";
-import { serverBin, siteRoot } from "./locations.js";
+import { productCommand } from "./product.js";
 
 export { expect };
 export { append, data, edit, end } from "./gateway.js";
@@ -50,15 +50,7 @@ export const test = base.extend({
 
   /** The template product, at `product.origin`. */
   product: async ({ context, productEnv }, use, testInfo) => {
-    const product = new Program((address, data) => ({
-      file: serverBin,
-      env: {
-        LEPTOS_SITE_ADDR: address,
-        LEPTOS_SITE_ROOT: siteRoot,
-        AGUI_DATA: data,
-        ...productEnv,
-      },
-    }));
+    const product = new Program(productCommand({ env: productEnv }));
     await product.serve(thenClosePages(use, context), testInfo);
   },
 });

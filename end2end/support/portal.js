@@ -1,11 +1,10 @@
 // The qiankun example, and what tests do in its portal.
 
 import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
 import { Example } from "../../examples/qiankun/example.js";
 import { test as base, expect } from "./fixtures.js";
-import { serverBin, siteRoot } from "./locations.js";
 import { countInstances } from "./page.js";
+import { productCommand } from "./product.js";
 import { Program } from "./program.js";
 
 export const test = base.extend({
@@ -15,22 +14,13 @@ export const test = base.extend({
   example: [
     async ({ productArguments }, use) => {
       const [example, secret] = [await Example.listen(), randomUUID()];
-      const product = new Program((address, data) => ({
-        file: serverBin,
-        args: [...example.gatewayArguments, "--pace", "5", ...productArguments],
-        env: {
-          LEPTOS_SITE_ADDR: address,
-          LEPTOS_SITE_ROOT: siteRoot,
-          AGUI_DATA: data,
-          AGUI_TOKEN: secret,
-        },
-      }));
+      const args = [...example.gatewayArguments, "--pace", "5", ...productArguments];
+      const product = new Program(productCommand({ args, env: { AGUI_TOKEN: secret } }));
       await product.start();
       example.useProduct(product.origin, secret);
       await use({ origins: example.origins, secret });
       example.stop();
-      await product.stop();
-      rmSync(product.data, { recursive: true });
+      await product.remove();
     },
     { scope: "worker" },
   ],

@@ -5,9 +5,10 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { test as base, expect } from "../support/fixtures.js";
 import { field, submit } from "../support/forms.js";
-import { aguiBin, root, serverBin, siteRoot } from "../support/locations.js";
+import { aguiBin, root } from "../support/locations.js";
 import { Nginx } from "../support/nginx.js";
 import { steadyPort } from "../support/ports.js";
+import { productCommand } from "../support/product.js";
 import { Program } from "../support/program.js";
 import { events, post, texts } from "../support/reader.js";
 import { Redis } from "../support/redis.js";
@@ -26,8 +27,8 @@ const test = base.extend({
       await redis.start();
       const shared = { AGUI_REDIS: redis.url, AGUI_TOKEN: SECRET, AGUI_NODE_LEASE: "3s" };
       while (nodes.length < count) {
-        const node = new Program((address) => {
-          const { env, ...rest } = command(address);
+        const node = new Program((address, data) => {
+          const { env, ...rest } = command(address, data);
           return { ...rest, env: { ...shared, ...env } };
         });
         nodes.push(Object.assign(node, { origin: `http://127.0.0.1:${await steadyPort()}` }));
@@ -44,10 +45,7 @@ const test = base.extend({
 });
 
 const gateway = (address) => ({ file: aguiBin, args: ["serve", "--listen", address] });
-const product = (env) => (address) => ({
-  file: serverBin,
-  env: { LEPTOS_SITE_ADDR: address, LEPTOS_SITE_ROOT: siteRoot, ...env },
-});
+const product = (env) => productCommand({ env });
 
 /**
  * One stream's producer, user and reader. What was acknowledged is never sent again, so a loss

@@ -3,8 +3,9 @@
 import { appendFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { append, test as base, connector, expect, loader } from "../support/fixtures.js";
-import { aguiBin, serverBin, siteRoot } from "../support/locations.js";
+import { aguiBin, siteRoot } from "../support/locations.js";
 import { Nginx } from "../support/nginx.js";
+import { productCommand } from "../support/product.js";
 import { Program } from "../support/program.js";
 
 const OUTAGE = /WebSocket connection|ERR_CONNECTION|ERR_EMPTY|ERR_INCOMPLETE/;
@@ -38,11 +39,8 @@ const test = base.extend({
 
 /** A node of the product. `deploy(site)` replaces it with another build. */
 function product(site, env) {
-  const node = new Program((address, data) => ({
-    file: serverBin,
-    args: ["--pace", "5"],
-    env: { LEPTOS_SITE_ADDR: address, LEPTOS_SITE_ROOT: site, AGUI_DATA: data, ...env },
-  }));
+  const args = ["--pace", "5"];
+  const node = new Program((...place) => productCommand({ site, args, env })(...place));
   return Object.assign(node, { deploy: (next) => ((site = next), node.restart()) });
 }
 
