@@ -17,8 +17,10 @@ use crate::{
 /// use agui_agents::Remote;
 /// use agui_gateway::{Config, Gateway};
 ///
+/// let minute = std::time::Duration::from_secs(60);
 /// let builder = Gateway::builder(Config::new("data"))
 ///     .agent("chat", Remote::ag_ui("http://127.0.0.1:8000/")?)
+///     .agent("shop", Remote::ai_sdk("http://127.0.0.1:3001/api/chat")?.timeout(minute))
 ///     .agent("travel", Remote::a2a("https://travel.example")?.key("…"));
 /// # Ok::<(), agui_agents::SetupError>(())
 /// ```

@@ -99,6 +99,11 @@ impl Model {
     /// Its key is read from `AGUI_KEY_` and the domain in capitals. Without that, the vendor's own
     /// server, and no other, gets `OPENAI_API_KEY` or `ANTHROPIC_API_KEY`.
     ///
+    /// ```
+    /// let model = agui_agents::Model::from_spec("chat", "openai:http://127.0.0.1:11434/v1#qwen3")?;
+    /// # Ok::<(), agui_agents::SetupError>(())
+    /// ```
+    ///
     /// # Errors
     /// If `spec` has another form.
     pub fn from_spec(domain: &str, spec: &str) -> Result<Self, SetupError> {

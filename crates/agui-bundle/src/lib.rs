@@ -4,13 +4,7 @@
 //! quick to compile: wasm-bindgen and the compressors live in its `bundler` program, which is built
 //! once, optimised, and then serves every caller and profile.
 //!
-//! ```no_run
-//! use agui_bundle::{Profile, Workspace};
-//!
-//! let workspace = Workspace::new(".".as_ref(), "target".as_ref())?;
-//! workspace.build_elements(Profile::Dev, "target/elements".as_ref())?;
-//! # anyhow::Ok(())
-//! ```
+//! All of it is for agui's own crates.
 
 mod bundles;
 mod embed;
@@ -27,5 +21,4 @@ pub use generated::PROFILES;
 #[doc(hidden)]
 pub use tools::{Run, Tools};
 #[doc(hidden)]
-pub use workspace::BrowserCrate;
-pub use workspace::{Profile, Workspace};
+pub use workspace::{BrowserCrate, Profile, Workspace};

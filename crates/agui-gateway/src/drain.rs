@@ -44,6 +44,17 @@ impl Gateway {
     /// [`Gateway::serve`] calls it on SIGTERM.
     ///
     /// With the embedded store viewers have no other node to go to, so they stay until the end.
+    ///
+    /// ```
+    /// # use agui_gateway::{Config, Gateway};
+    /// # #[tokio::main] async fn main() -> Result<(), agui_gateway::AgentError> {
+    /// # let folder = tempfile::tempdir()?;
+    /// # let gateway = Gateway::builder(Config::new(folder.path())).open()?;
+    /// assert!(gateway.is_ready());
+    /// gateway.drain(std::time::Duration::from_secs(20)).await;
+    /// assert!(gateway.metrics().contains("agui_ready 0"));
+    /// # Ok(()) }
+    /// ```
     pub async fn drain(&self, grace: Duration) {
         let hub = &self.hub;
         tracing::info!(?grace, "draining");

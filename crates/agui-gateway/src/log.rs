@@ -27,6 +27,7 @@ const TALKATIVE: [&str; 2] = ["genai", "rmcp"];
 /// let error = "Lin".parse::<serde_json::Value>().unwrap_err();
 /// let error = Confidential::new("the order is not JSON", error);
 /// assert!(error.to_string().starts_with("expected value"));
+/// assert_eq!(error.cause(), "the order is not JSON");
 /// ```
 #[derive(Debug, thiserror::Error)]
 #[error("{text}")]

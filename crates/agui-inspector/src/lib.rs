@@ -23,6 +23,10 @@ pub use inspector::Inspector;
 /// The name and content of each file that a browser loads.
 ///
 /// ```
+/// use agui_gateway::{Config, Gateway};
+///
+/// let config = Config { inspect: true, ..Config::new("data") };
+/// let builder = Gateway::builder(config).inspector(agui_inspector::FILES);
 /// assert!(agui_inspector::FILES.iter().any(|(name, _)| *name == "inspector.js"));
 /// ```
 #[cfg(feature = "embed")]

@@ -27,9 +27,13 @@ use crate::side::{self, Props};
 ///     }
 /// }
 ///
-/// let components = Components::default().with("poll", &["vote"], poll);
+/// let components = || Components::default().with("poll", &["vote"], poll);
 ///
-/// let declared = components.into_iter().next().unwrap();
+/// // In the root component:
+/// components().register();
+///
+/// // What the gateway is given:
+/// let declared = components().into_iter().next().unwrap();
 /// assert_eq!(declared.description, "Asks whether an answer helped.");
 /// let html = declared.html.unwrap()(&serde_json::json!({ "question": "1 < 2?" })).unwrap();
 /// assert!(html.starts_with("1 &lt; 2?"));

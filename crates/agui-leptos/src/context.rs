@@ -20,6 +20,7 @@ use crate::side;
 /// view! {
 ///     <p hidden=move || !agui.is_running("chat")>{agui.language().pick("Working…", "处理中…")}</p>
 ///     <p hidden=move || agui.status() != Status::Reconnecting>"Reconnecting…"</p>
+///     <p role="alert">{move || agui.error()}</p>
 /// }
 /// # .to_html() });
 /// # assert!(html.contains("Working…"), "{html}");

@@ -14,6 +14,7 @@ use crate::{Component, Id, a2ui::Surface, decode, form::Form};
 ///
 /// let block = Block::new(Id::from("b1"), Content::Markdown("**Hi**".into()), "run-1".into());
 /// assert_eq!((block.state, block.content.text()), (Progress::Open, Some("**Hi**")));
+/// assert!(block.is_shown() && block.state.is_open() && !block.content.asks());
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -334,6 +335,7 @@ impl Content {
     }
 
     /// The `dataRef`s whose rows it fetches as it renders.
+    #[doc(hidden)]
     pub fn data_refs(&self) -> impl Iterator<Item = &Value> {
         let (component, surface) = match self {
             Self::Component(component) => (component.props.get("dataRef"), None),
@@ -344,11 +346,13 @@ impl Content {
     }
 
     /// Whether a viewer of the block may fetch the rows behind this `dataRef`.
+    #[doc(hidden)]
     pub fn offers_data(&self, reference: &Value) -> bool {
         self.data_refs().any(|offered| offered == reference)
     }
 
     /// Whether it fetches rows as it renders.
+    #[doc(hidden)]
     pub fn has_data_ref(&self) -> bool {
         self.data_refs().next().is_some()
     }

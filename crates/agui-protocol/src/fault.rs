@@ -109,6 +109,7 @@ impl Fault {
 
     /// Names the line at fault.
     #[must_use]
+    #[doc(hidden)]
     pub fn on_line(mut self, line: usize) -> Self {
         self.message = format!("line {line}: {}", self.message);
         self.line = Some(line);

@@ -167,6 +167,7 @@ decode!(Reset, json => Self {
 
 impl Frame {
     /// A frame about the link, which has no place in the log.
+    #[doc(hidden)]
     pub fn unnumbered(stream_id: Id, now: Millis, body: Body) -> Self {
         Self { meta: Meta { stream_id, seq: None, prev: None, ts: now }, body }
     }

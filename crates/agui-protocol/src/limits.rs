@@ -11,7 +11,7 @@ const MIB: usize = 1 << 20;
 ///
 /// ```
 /// let limits = agui_protocol::Limits { stream_bytes: 256 << 20, ..Default::default() };
-/// assert_eq!(limits.slots, 10_000);
+/// assert_eq!((limits.slots, agui_protocol::Limits::NESTING), (10_000, 64));
 /// ```
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -61,6 +61,7 @@ impl Limits {
     ///
     /// # Errors
     /// If it has too many levels or values.
+    #[doc(hidden)]
     pub fn check_input(&self, json: &[u8]) -> Result<(), Fault> {
         check_values(count_values(json)?, self.input_values, "send less at once")
     }

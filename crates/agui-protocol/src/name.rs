@@ -28,6 +28,7 @@ const MAX_NAME_BYTES: usize = 256;
 /// let name: SlotName = "finance:summary:三季度".parse()?;
 /// assert_eq!(name.domain(), "finance");
 /// assert!("finance::q3".parse::<SlotName>().is_err());
+/// assert_eq!(SlotName::transcript("finance")?.as_str(), "finance:transcript:main");
 /// # Ok::<(), agui_protocol::Fault>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

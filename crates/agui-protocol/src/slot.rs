@@ -21,6 +21,7 @@ const NEARBY: usize = 32;
 ///     slot.apply(&Op::Append { block: block.into(), keep: None });
 /// }
 /// assert_eq!(slot.text(), "Rain by noon.");
+/// assert_eq!(slot.get("b1"), slot.blocks().next());
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Slot {
@@ -119,6 +120,7 @@ impl Slot {
 
     /// Takes the state of a snapshot. Blocks keep their revisions as far as they still hold, so the
     /// page redraws only what differs.
+    #[doc(hidden)]
     pub fn restore(&mut self, snapshot: Snapshot) {
         self.clock += 1;
         self.seq = snapshot.seq;
@@ -138,6 +140,7 @@ impl Slot {
     }
 
     /// The state as it is now.
+    #[doc(hidden)]
     pub fn snapshot(&self) -> Snapshot {
         let blocks = self.blocks.values().map(|(block, _)| block.clone()).collect();
         Snapshot { seq: self.seq, blocks }
@@ -149,6 +152,7 @@ impl Slot {
     }
 
     /// The blocks, in order, each with its revision.
+    #[doc(hidden)]
     pub fn revisions(
         &self,
     ) -> impl DoubleEndedIterator<Item = (&Block, Revision)> + ExactSizeIterator {
@@ -156,6 +160,7 @@ impl Slot {
     }
 
     /// As [`Slot::revisions`], without the blocks before `index`, in constant time.
+    #[doc(hidden)]
     pub fn revisions_from(
         &self,
         index: usize,
@@ -165,12 +170,14 @@ impl Slot {
     }
 
     /// Counts the slot's changes.
+    #[doc(hidden)]
     pub fn clock(&self) -> u64 {
         self.clock
     }
 
     /// The index of a block, if it is known that neither it nor any before it has changed since
     /// that reading of [`Slot::clock`]. So a view need not look at all of a long transcript.
+    #[doc(hidden)]
     pub fn settled_index(&self, id: &str, clock: u64) -> Option<usize> {
         let (count, since) = self.settled;
         self.blocks.get_index_of(id).filter(|index| *index < count && since <= clock)
@@ -182,11 +189,13 @@ impl Slot {
     }
 
     /// The block with this id, and its revision.
+    #[doc(hidden)]
     pub fn revision(&self, id: &str) -> Option<(&Block, Revision)> {
         self.blocks.get(id).map(|(block, revision)| (&**block, *revision))
     }
 
     /// The block with this id, to keep. While it is kept, the next change to it copies it.
+    #[doc(hidden)]
     pub fn share(&self, id: &str) -> Option<(Arc<Block>, Revision)> {
         self.blocks.get(id).cloned()
     }
@@ -198,6 +207,18 @@ impl Slot {
     }
 
     /// In the control slot, the runs that are going and each agent's latest, with their agents.
+    ///
+    /// ```
+    /// use agui_protocol::{Block, Content, Op, Run, RunStatus::Running, Slot, SlotName};
+    ///
+    /// let (id, agent) = ("run-1".into(), "chat".into());
+    /// let run = Run { id, agent, status: Running, outside: false, event: None };
+    /// let block = Block::new("chat".into(), Content::Run(run), "run-1".into());
+    /// let mut control = Slot::default();
+    /// control.apply(&Op::Insert { block: block.into(), position: None });
+    /// assert!(control.runs().any(|(agent, run)| &**agent == "chat" && run.is_running()));
+    /// assert!(SlotName::runs().is_reserved());
+    /// ```
     pub fn runs(&self) -> impl Iterator<Item = (&Id, &Run)> {
         self.blocks().filter_map(|block| match &block.content {
             Content::Run(run) => Some((&run.agent, run)),

@@ -47,6 +47,23 @@ pub use self::document::DocumentProps;
 use self::{document::Context, files::Files, policy::Policy};
 
 /// A product's pages, its bundle and its public files.
+///
+/// ```
+/// use agui_gateway::{AgentError, Gateway, Opening};
+/// use agui_site::{Document, Site};
+/// use leptos::prelude::*;
+///
+/// async fn serve(gateway: Gateway) -> Result<(), AgentError> {
+///     let page = || view! { <Document title="Sales" style=""><h1>"Sales"</h1></Document> };
+///     let (conversation, agent, prompt) = ("today".into(), "chat".into(), "Sum up".into());
+///     let site = Site::new(&gateway)?
+///         .page("/", page)
+///         .opening_page("/today", Opening { conversation, agent, prompt }, page)
+///         .sub_app("", "")
+///         .allow("font-src", "https://fonts.example");
+///     Ok(gateway.serve(site.address(), site.router()).await?)
+/// }
+/// ```
 #[must_use]
 pub struct Site {
     gateway: Gateway,

@@ -33,6 +33,11 @@ pub enum Source {
 impl Source {
     /// Where the running program came from.
     ///
+    /// ```
+    /// println!("agui is in {}", agui_template::Source::of_this_program()?);
+    /// # anyhow::Ok(())
+    /// ```
+    ///
     /// # Errors
     /// If that was a folder which is gone.
     pub fn of_this_program() -> Result<Self> {

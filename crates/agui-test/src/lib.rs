@@ -111,6 +111,24 @@ impl Chat {
     }
 
     /// Talks to the agent of this domain, in a gateway that `set_up` builds from the given settings.
+    ///
+    /// ```
+    /// # use agui_gateway::{Agent, AgentError, Gateway, Prompt, Ui};
+    /// # use agui_test::{Chat, RunStatus};
+    /// # struct Echo;
+    /// # impl Agent for Echo {
+    /// #     async fn run(&self, ui: Ui, prompt: Prompt) -> Result<(), AgentError> {
+    /// #         Ok(ui.markdown(prompt.text))
+    /// #     }
+    /// # }
+    /// # #[tokio::main] async fn main() {
+    /// let set_up = |config| Gateway::builder(config).agent("help", Echo);
+    /// let mut chat = Chat::open("help", set_up).await;
+    /// chat.ask("Hello").await;
+    /// chat.restart_with(set_up).await;
+    /// assert_eq!(chat.blocks("help:transcript:main").count(), 2);
+    /// # }
+    /// ```
     pub async fn open(agent: &str, set_up: impl FnOnce(Config) -> Builder) -> Self {
         log::capture();
         let folder = TempDir::new().expect("a folder for the store");
@@ -124,6 +142,23 @@ impl Chat {
     }
 
     /// Ends the gateway as a crash would, and starts another on its store, with this agent.
+    ///
+    /// ```
+    /// # use agui_gateway::{Agent, AgentError, Gateway, Prompt, Ui};
+    /// # use agui_test::{Chat, RunStatus};
+    /// # struct Echo;
+    /// # impl Agent for Echo {
+    /// #     async fn run(&self, ui: Ui, prompt: Prompt) -> Result<(), AgentError> {
+    /// #         Ok(ui.markdown(prompt.text))
+    /// #     }
+    /// # }
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |_| std::future::pending().await).await;
+    /// chat.restart(Echo).await;
+    /// assert_eq!(chat.end().await, RunStatus::Interrupted);
+    /// assert_eq!(chat.retry().await, RunStatus::Completed);
+    /// # }
+    /// ```
     pub async fn restart(&mut self, agent: impl Agent) {
         let domain = self.agent.clone();
         self.restart_with(|config| Gateway::builder(config).agent(&domain, agent)).await;
@@ -164,6 +199,21 @@ impl Chat {
 
     /// Raises an action on a block, as a click on a component does.
     ///
+    /// ```
+    /// # use agui_test::{Chat, RunStatus};
+    /// # use serde_json::json;
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |ui| {
+    ///     let button = ui.slot("chat:card:main").component("again").on(&["click"]);
+    ///     Ok(button.mount("action-button", json!({ "label": "Again" }))?)
+    /// })
+    /// .await;
+    /// # assert_eq!(chat.end().await, RunStatus::Completed);
+    /// assert!(chat.act("chat:card:main", "again", "click", json!(null)).await.is_ok());
+    /// assert!(chat.act("chat:card:main", "again", "delete", json!(null)).await.is_err());
+    /// # }
+    /// ```
+    ///
     /// # Errors
     /// With the gateway's refusal, if the block does not offer the action.
     pub async fn act(
@@ -180,6 +230,20 @@ impl Chat {
     }
 
     /// Presses Stop.
+    ///
+    /// ```
+    /// # use agui_test::{Chat, RunStatus};
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |ui| {
+    ///     ui.markdown("So far");
+    ///     std::future::pending().await
+    /// })
+    /// .await;
+    /// chat.until(|chat| chat.transcript().ends_with("So far")).await;
+    /// chat.stop().await;
+    /// assert_eq!(chat.end().await, RunStatus::Stopped);
+    /// # }
+    /// ```
     pub async fn stop(&mut self) {
         self.send(json!({ "type": "stop" })).await.expect("Stop is taken");
     }
@@ -206,6 +270,19 @@ impl Chat {
     }
 
     /// The conversation as a `.agui` file, for `agui replay`.
+    ///
+    /// ```
+    /// # use agui_test::{Chat, RunStatus};
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |ui| {
+    ///     Ok(ui.markdown("Rain by noon."))
+    /// })
+    /// .await;
+    /// # assert_eq!(chat.end().await, RunStatus::Completed);
+    /// assert!(chat.recording().await.contains("Rain by noon."));
+    /// assert!(chat.frames().is_sorted_by_key(|frame| frame.meta.seq));
+    /// # }
+    /// ```
     pub async fn recording(&self) -> String {
         let path = format!("/streams/{}/recording", self.stream);
         self.link.text(Method::GET, &path, &self.token, &Value::Null).await.expect("a recording")
@@ -213,6 +290,22 @@ impl Chat {
 
     /// Fetches what a table or a chart would: `query` is `{ref, offset?, limit, sort?}`, and the
     /// answer is `{rows, total}`.
+    ///
+    /// ```
+    /// # use agui_test::{Chat, RunStatus};
+    /// # use serde_json::json;
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |ui| {
+    ///     let table = ui.slot("chat:card:main").component("orders");
+    ///     Ok(table.mount("data-table", json!({ "dataRef": "open-orders" }))?)
+    /// })
+    /// .await;
+    /// # assert_eq!(chat.end().await, RunStatus::Completed);
+    /// let query = json!({ "ref": "all-orders", "limit": 10 });
+    /// let refusal = chat.rows("chat:card:main", "orders", query).await.unwrap_err();
+    /// assert_eq!(refusal.code.status(), 403);
+    /// # }
+    /// ```
     ///
     /// # Errors
     /// If the block has no such `dataRef`, or the agent fails.

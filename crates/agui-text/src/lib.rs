@@ -48,6 +48,20 @@ impl Text {
 
     /// Supplies the rows behind `dataRef`s. `answer` is given `{ref, offset, limit}`, and gives
     /// `{rows, total}`. Without rows, such a table or chart reads "Loading…".
+    ///
+    /// ```
+    /// use agui_protocol::{Block, Op, Slot};
+    /// use serde_json::json;
+    ///
+    /// let table = json!({ "type": "data-table", "props": { "dataRef": "orders" } });
+    /// let content = serde_json::from_value(json!({ "format": "component", "content": table }))?;
+    /// let mut slot = Slot::default();
+    /// slot.apply(&Op::Replace { block: Block::new("b1".into(), content, "run-1".into()).into() });
+    ///
+    /// let rows = |_: &_| Some(json!({ "rows": [{ "city": "Oslo" }], "total": 1 }));
+    /// assert!(agui_text::Text::default().rows(rows).slot(&slot).contains("Oslo"));
+    /// # Ok::<(), serde_json::Error>(())
+    /// ```
     #[must_use]
     pub fn rows(self, answer: impl Fn(&Value) -> Option<Value> + 'static) -> Self {
         Self { rows: Some(Rc::new(answer)), ..self }

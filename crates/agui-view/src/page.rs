@@ -79,6 +79,7 @@ decode!(Embedded, json => Self {
 
 impl Address {
     /// The hidden fields of a form that posts a `prompt` or a `stop` for an agent to `input`.
+    #[doc(hidden)]
     pub fn input_fields(&self, kind: &str, agent: &str) -> [(&'static str, String); 5] {
         [
             ("stream", self.stream.clone()),
@@ -124,6 +125,7 @@ impl Page {
 
     /// What a `<noscript>` in the head holds while a run is going: a tag that reloads the page. There
     /// is none while the run waits for the user, since a reload would wipe what is being typed.
+    #[doc(hidden)]
     pub fn reload_html(&self) -> Option<String> {
         let blocks = || self.slots.values().flat_map(|slot| &slot.blocks).map(Arc::as_ref);
         let running = || {
@@ -146,6 +148,7 @@ impl Page {
     }
 
     /// A view of `slot` that renders as this page does.
+    #[doc(hidden)]
     pub fn view(&self, slot: &SlotName) -> SlotView {
         let host = ServerHost::new(self.services.clone(), self.carried_in(slot));
         SlotView::new(slot.clone(), self.address.clone(), self.settings.clone())

@@ -22,6 +22,7 @@ decode!(Settings, json => Self {
 /// ```
 /// let language = agui_view::Language::from_tag("zh-TW,en;q=0.8");
 /// assert_eq!(language.pick("Send", "发送"), "发送");
+/// assert!(language.tag().starts_with("zh"));
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum Language {

@@ -45,6 +45,10 @@ const INSTRUCTIONS: &str =
 ///         Ok(json!({ "city": place.city, "high": 21 }))
 ///     })
 ///     .show_in("chat:details:main")?;
+///
+/// let hosted = Model::anthropic("https://models.example/v1", "large")?
+///     .key("…")
+///     .timeout(std::time::Duration::from_secs(60));
 /// # Ok::<(), agui_agents::SetupError>(())
 /// ```
 pub struct Model {

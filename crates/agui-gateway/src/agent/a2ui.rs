@@ -57,6 +57,18 @@ impl Ui {
 
     /// The transport metadata for a prompt to a remote agent: the capabilities, and the models of
     /// this agent's surfaces that have `sendDataModel`, as the agent has written them.
+    ///
+    /// ```
+    /// # use agui_test::{Chat, RunStatus};
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |ui| {
+    ///     assert_eq!(ui.a2ui_metadata(), ui.catalog().a2ui_capabilities());
+    ///     Ok(())
+    /// })
+    /// .await;
+    /// # assert_eq!(chat.end().await, RunStatus::Completed);
+    /// # }
+    /// ```
     pub fn a2ui_metadata(&self) -> Value {
         let mut metadata = self.catalog().a2ui_capabilities();
         if let (Ok(state), Some(metadata)) = (self.stream.lock(), metadata.as_object_mut()) {
@@ -73,6 +85,19 @@ impl Ui {
 
 impl Catalog {
     /// Teaches a model to write A2UI. Add [`Catalog::prompt`] for the props of the other components.
+    ///
+    /// ```
+    /// # use agui_gateway::{Config, Gateway};
+    /// # #[tokio::main] async fn main() -> Result<(), agui_gateway::AgentError> {
+    /// # let folder = tempfile::tempdir()?;
+    /// # let gateway = Gateway::builder(Config::new(folder.path())).open()?;
+    /// let catalog = gateway.catalog();
+    /// let system_prompt = catalog.a2ui_prompt() + &catalog.prompt();
+    /// let tools = [("surface", catalog.a2ui_tool_schema()), ("mount", catalog.tool_schema())];
+    /// assert!(catalog.declarations().all(|it| system_prompt.contains(&it.name)));
+    /// assert!(tools.iter().all(|(_, arguments)| arguments["type"] == "object"));
+    /// # Ok(()) }
+    /// ```
     pub fn a2ui_prompt(&self) -> String {
         a2ui::prompt(&self.names())
     }

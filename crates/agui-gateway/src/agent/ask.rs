@@ -24,7 +24,7 @@ use super::{SlotHandle, Ui};
 ///
 /// # #[tokio::main] async fn main() {
 /// let mut chat = Chat::running(async |ui| {
-///     let mut form = ui.ask::<Account>();
+///     let mut form = ui.ask::<Account>().initial(json!({ "name": "guest" }));
 ///     while form.answer().await?.name == "admin" {
 ///         form.reject("/name", "That name is taken.");
 ///     }
@@ -55,6 +55,21 @@ impl Ui {
     }
 
     /// Shows the form for a JSON Schema in the transcript.
+    ///
+    /// ```
+    /// # use agui_test::{Chat, RunStatus};
+    /// # use serde_json::json;
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |ui| {
+    ///     let size: String = ui.ask_with(json!({ "enum": ["S", "M", "L"] })).await?;
+    ///     Ok(ui.markdown(format!("One in **{size}**.")))
+    /// })
+    /// .await;
+    /// chat.answer(json!("M")).await.unwrap();
+    /// chat.end().await;
+    /// assert!(chat.transcript().ends_with("One in M."));
+    /// # }
+    /// ```
     pub fn ask_with<T: DeserializeOwned>(&self, schema: Value) -> Ask<T> {
         self.transcript().ask_with(schema)
     }

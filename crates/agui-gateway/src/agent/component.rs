@@ -47,6 +47,23 @@ impl ComponentHandle {
     }
 
     /// A handle whose writes show a skeleton, and whose props may be incomplete.
+    ///
+    /// ```
+    /// # use agui_test::{Chat, RunStatus};
+    /// # use serde_json::json;
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |ui| {
+    ///     let total = ui.slot("chat:total:main").component("total");
+    ///     total.loading().mount("stat", json!({ "label": "Orders" }))?;
+    ///     total.update(json!({ "value": 1204 }))?;
+    ///     total.unmount();
+    ///     assert_eq!(total.props(), None);
+    ///     Ok(())
+    /// })
+    /// .await;
+    /// # assert_eq!(chat.end().await, RunStatus::Completed);
+    /// # }
+    /// ```
     #[must_use]
     pub fn loading(&self) -> Self {
         Self { loading: true, ..self.clone() }

@@ -19,6 +19,19 @@ impl Ui {
     }
 
     /// The id of the run, which no other run of the stream has.
+    ///
+    /// ```
+    /// # use agui_test::{Chat, RunStatus};
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |ui| {
+    ///     assert_eq!(ui.domain(), "chat");
+    ///     ui.log(format!("{} of the stream {}", ui.run_id(), ui.stream_id()));
+    ///     Ok(())
+    /// })
+    /// .await;
+    /// # assert_eq!(chat.end().await, RunStatus::Completed);
+    /// # }
+    /// ```
     pub fn run_id(&self) -> &str {
         self.producer.run.as_deref().unwrap_or_default()
     }
@@ -66,6 +79,19 @@ impl Ui {
 
     /// Applies frames and chunks, a line each, as a push over HTTP does: whole or not at all.
     ///
+    /// ```
+    /// # use agui_test::{Chat, RunStatus};
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |ui| {
+    ///     ui.push(r#"{"type":"data","payload":{"kind":"text","content":"Saved."}}"#)?;
+    ///     Ok(ui.stored().await?)
+    /// })
+    /// .await;
+    /// # assert_eq!(chat.end().await, RunStatus::Completed);
+    /// assert!(chat.transcript().ends_with("Saved."));
+    /// # }
+    /// ```
+    ///
     /// # Errors
     /// With the line and the fix. The run goes on.
     pub fn push(&self, lines: &str) -> Result<Receipt, Fault> {
@@ -78,6 +104,30 @@ impl Ui {
     }
 
     /// A handle that still writes once the run has ended, to tidy up after a Stop.
+    ///
+    /// ```
+    /// # use agui_gateway::Ui;
+    /// # use agui_test::Chat;
+    /// struct Busy(Ui);
+    ///
+    /// impl Drop for Busy {
+    ///     fn drop(&mut self) {
+    ///         self.0.after_run().slot("chat:status:main").clear();
+    ///     }
+    /// }
+    ///
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |ui| {
+    ///     ui.slot("chat:status:main").text("Searching…");
+    ///     let _busy = Busy(ui);
+    ///     std::future::pending().await
+    /// })
+    /// .await;
+    /// chat.until(|chat| chat.text("chat:status:main") == "Searching…").await;
+    /// chat.stop().await;
+    /// chat.until(|chat| chat.text("chat:status:main").is_empty()).await;
+    /// # }
+    /// ```
     #[must_use]
     pub fn after_run(&self) -> Self {
         let producer = Producer { run: None, ..Producer::clone(&self.producer) };
@@ -100,6 +150,22 @@ impl SlotHandle {
     }
 
     /// Closes the block, if it is an open question or form. It then shows as not answered.
+    ///
+    /// ```
+    /// # use agui_test::{Chat, RunStatus};
+    /// # use serde_json::json;
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |ui| {
+    ///     let survey = ui.transcript().block("survey");
+    ///     survey.form(json!({ "type": "string", "title": "Any comment?" }), None)?;
+    ///     survey.withdraw()?;
+    ///     assert!(!survey.read()?[0].state.is_open());
+    ///     Ok(())
+    /// })
+    /// .await;
+    /// # assert_eq!(chat.end().await, RunStatus::Completed);
+    /// # }
+    /// ```
     ///
     /// # Errors
     /// If the slot is not the agent's, or the run has ended.

@@ -58,6 +58,26 @@ pub type AgentError = Box<dyn Error + Send + Sync>;
 /// ```
 pub trait Agent: Send + Sync + 'static {
     /// The slot domains that it may write to, besides the one that it is registered under.
+    ///
+    /// ```
+    /// # use agui_gateway::{Agent, AgentError, Prompt, Ui};
+    /// struct Analyst;
+    ///
+    /// impl Agent for Analyst {
+    ///     fn domains(&self) -> &[&str] {
+    ///         &["finance"]
+    ///     }
+    ///
+    ///     async fn run(&self, ui: Ui, _: Prompt) -> Result<(), AgentError> {
+    ///         Ok(ui.slot("finance:summary:q3").text("Up 4%"))
+    ///     }
+    /// }
+    /// # #[tokio::main] async fn main() {
+    /// # let mut chat = agui_test::Chat::new(Analyst).await;
+    /// # chat.ask("Q3?").await;
+    /// # assert_eq!(chat.text("finance:summary:q3"), "Up 4%");
+    /// # }
+    /// ```
     fn domains(&self) -> &[&str] {
         &[]
     }

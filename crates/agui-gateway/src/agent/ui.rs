@@ -223,6 +223,22 @@ impl SlotHandle {
     }
 
     /// Hides what is written until a block with this id, or a slot with this name, shows.
+    ///
+    /// ```
+    /// # use agui_test::{Chat, RunStatus};
+    /// # #[tokio::main] async fn main() {
+    /// let mut chat = Chat::running(async |ui| {
+    ///     let report = ui.slot("chat:report:main");
+    ///     report.clone().depends_on("plot").html("<p>Figure 1: <em>sales</em></p>");
+    ///     assert!(!report.read()?[0].is_shown());
+    ///     report.clone().block("plot").image(b"GIF89a", "Sales by month");
+    ///     assert!(report.read()?[0].is_shown());
+    ///     Ok(())
+    /// })
+    /// .await;
+    /// # assert_eq!(chat.end().await, RunStatus::Completed);
+    /// # }
+    /// ```
     #[must_use]
     pub fn depends_on(mut self, name: &str) -> Self {
         self.depends_on.push(name.into());

@@ -37,7 +37,8 @@ use crate::{
 /// # let folder = tempfile::tempdir()?;
 /// let config = Config { base_path: "/help".parse()?, ..Config::new(folder.path()) };
 /// let gateway = Gateway::builder(config).open()?;
-/// let app: Router = Router::new().route("/", get("Home")).merge(gateway.router());
+/// let pages = gateway.under_base_path(Router::new().route("/", get("Home")));
+/// let app: Router = pages.merge(gateway.router());
 /// assert_eq!(gateway.url(), "/help/agui");
 /// // `gateway.serve(address, app).await` then serves it until SIGTERM.
 /// # Ok(()) }
@@ -137,6 +138,19 @@ impl Gateway {
     }
 
     /// The origins that agents' images may load from, for a page's Content Security Policy.
+    ///
+    /// ```
+    /// # use agui_gateway::{Config, Gateway};
+    /// # #[tokio::main] async fn main() -> Result<(), agui_gateway::AgentError> {
+    /// # let folder = tempfile::tempdir()?;
+    /// let allow_media = vec!["https://cdn.example".parse()?];
+    /// let gateway = Gateway::builder(Config { allow_media, ..Config::new(folder.path()) }).open()?;
+    /// let images = gateway.media_origins().join(" ");
+    /// let frames = gateway.frame_source().unwrap_or("'none'");
+    /// let policy = format!("img-src {images}; frame-src {frames}");
+    /// assert_eq!(policy, "img-src https://cdn.example; frame-src 'none'");
+    /// # Ok(()) }
+    /// ```
     pub fn media_origins(&self) -> &[String] {
         &self.hub.rules.media_origins
     }
@@ -153,6 +167,17 @@ impl Gateway {
 
     /// Disconnects all readers, cancels all runs and releases the store. A process that is about to
     /// exit need not call it: all that was acknowledged or shown is on disk already.
+    ///
+    /// ```
+    /// # use agui_gateway::{Config, Gateway};
+    /// # #[tokio::main] async fn main() -> Result<(), agui_gateway::AgentError> {
+    /// # let folder = tempfile::tempdir()?;
+    /// let open = || Gateway::builder(Config::new(folder.path())).open();
+    /// let first = open()?;
+    /// first.close();
+    /// assert!(open().is_ok());
+    /// # Ok(()) }
+    /// ```
     pub fn close(&self) {
         self.hub.close();
     }
@@ -202,12 +227,14 @@ impl Builder {
         self
     }
 
-    /// Connects MCP servers and allows MCP Apps, as an `agui_mcp::Mcp` says.
+    /// Connects MCP servers and allows MCP Apps, as an `agui_mcp::Mcp` says. That crate has the
+    /// example.
     pub fn mcp(self, setup: impl mcp::Setup + 'static) -> Self {
         Self { mcp: Some(Box::new(setup)), ..self }
     }
 
-    /// Gives it `agui_inspector::FILES`, which it serves while [`Config::inspect`] is set.
+    /// Gives it `agui_inspector::FILES`, which it serves while [`Config::inspect`] is set. That
+    /// crate has the example.
     pub fn inspector(self, files: Files) -> Self {
         Self { inspector: files, ..self }
     }

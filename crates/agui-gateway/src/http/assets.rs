@@ -66,6 +66,14 @@ impl Assets {
     /// During a deploy, a page from one node asks nodes of another build for its files. So the
     /// answer for an unknown name is a redirect to the same path, which takes the browser through
     /// the balancer again. The 404 comes after 16 of those.
+    ///
+    /// ```
+    /// let assets = agui_gateway::Assets::from_iter([("app.js", "start()")]);
+    /// let request = axum::http::Request::get(format!("/{}/app.js", assets.digest())).body(())?;
+    /// let response = assets.serve_hashed("app.js", &request.into_parts().0);
+    /// assert_eq!(response.headers()["cache-control"], "public, max-age=31536000, immutable");
+    /// # Ok::<(), axum::http::Error>(())
+    /// ```
     pub fn serve_hashed(&self, name: &str, request: &Parts) -> Response {
         self.respond(name, request, "public, max-age=31536000, immutable")
             .unwrap_or_else(|| try_another_node(request))

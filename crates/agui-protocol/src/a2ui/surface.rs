@@ -290,6 +290,7 @@ impl Block {
     }
 
     /// The block's surface, if it holds one.
+    #[doc(hidden)]
     pub fn surface(&self) -> Option<&Surface> {
         match &self.content {
             Content::Surface(surface) => Some(surface),

@@ -82,6 +82,7 @@ pub struct Client {
 
 impl Status {
     /// The word for it in attributes and events.
+    #[doc(hidden)]
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Connecting => "connecting",

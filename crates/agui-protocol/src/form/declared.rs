@@ -6,6 +6,7 @@ use crate::Content;
 
 impl Content {
     /// The value that its slot's schema must accept, or `None` if it is exempt.
+    #[doc(hidden)]
     pub fn declared_value(&self) -> Option<Value> {
         match self {
             Self::Prompt(_) | Self::Notice(_) | Self::Run(_) | Self::Tool(_) => None,
