@@ -107,7 +107,7 @@ impl Page {
         if snapshot.seq == 0 {
             html.push_str(placeholder);
         } else {
-            self.view(slot).render(&snapshot.clone().into()).write_html(&mut html);
+            self.view(slot).write_html(&snapshot.clone().into(), &mut html);
         }
         let state = Embedded {
             build: BUILD,

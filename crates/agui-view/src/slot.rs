@@ -100,6 +100,14 @@ impl SlotView {
         self.tree()
     }
 
+    /// Appends the HTML of [`SlotView::render`] to `out`, holding one block's tree at a time.
+    pub(crate) fn write_html(mut self, slot: &Slot, out: &mut String) {
+        for (block, revision) in shown(slot, 0) {
+            self.push(BlockView::written(block, revision, &self.scope));
+        }
+        self.tree().write_html(out);
+    }
+
     /// Lets `act` work on the widget of the block with this id. The next tree shows the outcome.
     pub fn act(&mut self, slot: &Slot, id: &str, act: Act<'_>) {
         let Some((block, revision)) = slot.revision(id) else { return };

@@ -319,3 +319,11 @@ fn the_html_holds_the_state_that_it_shows() {
     other_build["build"] = 0.into();
     assert!(Embedded::parse(&other_build.to_string()).is_none());
 }
+
+#[test]
+fn the_server_writes_the_tree_that_the_browser_renders() {
+    let page = page_of(&transcript(1_100), Language::English);
+    let tree = page.view(&name()).render(&transcript(1_100)).to_string();
+    assert!(tree.contains("agui-volume"));
+    assert_eq!(page.slot_html(&name(), "").split("<template").next(), Some(&*tree));
+}

@@ -72,6 +72,17 @@ impl BlockView {
         Self { id: block.id.clone(), source, memory, interactive, node, busy: is_busy(block) }
     }
 
+    /// Holds a block's HTML alone, which is far smaller than its tree. It is not for updating.
+    pub fn written(block: &Block, revision: Revision, scope: &Scope) -> Self {
+        let mut view = Self::new(block, revision, scope);
+        if let Node::Element(parts) = &view.node {
+            let mut html = String::new();
+            parts.write_content(&mut html);
+            view.node = frame(block).trusted_html(html).into();
+        }
+        Self { memory: Memory::default(), interactive: None, ..view }
+    }
+
     /// Stands for a block that the server has rendered.
     pub fn adopted(block: Arc<Block>) -> Self {
         let mut element = frame(&block);
