@@ -166,6 +166,21 @@ test("the conversation outlasts a restart", async ({ page, product, problems }) 
   await expect(summary(page)).toContainText("Profit · 2025 (West)");
 });
 
+test("an outage is not reported as a message that was not sent", async ({
+  page,
+  product,
+  problems,
+}) => {
+  problems.expect(LOST_SERVER);
+  await open(page, product.origin);
+  await page.evaluate(() => addEventListener("agui-error", (it) => (window.fault = it.detail)));
+  await product.stop();
+  await page.waitForFunction(() => window.fault);
+  await product.start();
+  await live(page);
+  await expect(page.getByRole("alert")).toBeEmpty();
+});
+
 test("a question that is refused is given back", async ({ page, product, context, problems }) => {
   problems.expect(/Failed to load resource.*agui\/input/);
   await open(page, product.origin);

@@ -82,7 +82,7 @@ impl Agui {
         self.status.get()
     }
 
-    /// Why a form could not be sent, until one has been.
+    /// Why one of the page's own forms could not be sent, until one has been.
     pub fn error(self) -> Option<String> {
         self.error.get()
     }

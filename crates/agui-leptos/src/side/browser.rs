@@ -87,8 +87,11 @@ pub fn connect(agui: Agui) {
     });
     for (name, is_fault) in [("agui-sent", false), ("agui-error", true)] {
         let note = Closure::<dyn Fn(JsValue)>::new(move |event| {
-            let message = get(&get(&event, "detail"), "message").as_string();
-            agui.error.try_set(message.filter(|_| is_fault));
+            // Elements raise faults too, such as a lost connection, and show those themselves.
+            if get(&get(&event, "target"), "localName") == "form" {
+                let message = get(&get(&event, "detail"), "message").as_string();
+                agui.error.try_set(message.filter(|_| is_fault));
+            }
         });
         let _ = root.add_event_listener_with_callback(name, note.as_ref().unchecked_ref());
         StoredValue::new_local(Undo({
