@@ -47,12 +47,13 @@ fn bundle(build: Build, assets: &Path) -> Result<()> {
     };
     // OUT_DIR is under TARGET/PROFILE/build. xtask builds wasm in the same TARGET.
     let target = assets.ancestors().skip_while(|folder| !folder.ends_with("build")).nth(2);
-    let workspace = Workspace::new(&root, target.context("OUT_DIR is not in a target folder")?)?;
+    let target = target.context("OUT_DIR is not in a target folder")?;
+    let workspace = Workspace::new(&root, target)?.within_project();
     let profile = if env::var("PROFILE")? == "release" { Profile::Release } else { Profile::Dev };
     if profile == Profile::Release && !workspace.can_shrink() {
         println!(
             "cargo::warning=the browser's code works, but is larger without wasm-opt and esbuild; \
-             `cargo xtask build agui` in a clone installs and uses them"
+             `cargo xtask build` installs and uses them"
         );
         // A missing path counts as changed at every build, which only a clone's own builds should pay.
         if workspace.target.starts_with(&root) {

@@ -1,7 +1,7 @@
 //! Compiles a workspace's crates for the browser.
 
 use std::{
-    env::consts::EXE_SUFFIX,
+    env::{self, consts::EXE_SUFFIX},
     fs,
     path::{self, Path, PathBuf},
     process::Command,
@@ -13,6 +13,9 @@ use crate::{
     generated,
     tools::{Run, Tools, WASM_TARGET},
 };
+
+/// Tells a build script which project is being built. Its own crate may lie far from that.
+const PROJECT: &str = "AGUI_PROJECT";
 
 /// Whether to build quickly or to build something small.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +71,8 @@ pub struct Workspace {
     pub root: PathBuf,
     /// Cargo's target folder.
     pub target: PathBuf,
+    /// The folder with the npm packages to use.
+    project: PathBuf,
     tools: Tools,
 }
 
@@ -76,13 +81,19 @@ impl Workspace {
     pub fn new(root: &Path, target: &Path) -> Result<Self> {
         let tools = Tools::rust_with_wasm()?;
         let (root, target) = (path::absolute(root)?, path::absolute(target)?);
-        Ok(Self { root, target, tools })
+        Ok(Self { project: root.clone(), root, target, tools })
+    }
+
+    /// For a build script: uses the npm packages of the project whose xtask has started the build.
+    pub(crate) fn within_project(self) -> Self {
+        Self { project: env::var_os(PROJECT).map_or(self.project, PathBuf::from), ..self }
     }
 
     /// Prepares `cargo SUBCOMMAND` in the root.
     pub fn cargo(&self, subcommand: &str) -> Result<Command> {
         let mut cargo = self.tools.command("cargo")?;
-        cargo.current_dir(&self.root).env("CARGO_TARGET_DIR", &self.target).arg(subcommand);
+        cargo.current_dir(&self.root).arg(subcommand);
+        cargo.env("CARGO_TARGET_DIR", &self.target).env(PROJECT, &self.project);
         Ok(cargo)
     }
 
@@ -95,9 +106,9 @@ impl Workspace {
         Ok(cargo)
     }
 
-    /// Prepares a program from the root's `node_modules`, if it is installed.
+    /// Prepares a program from the project's `node_modules`, if it is installed.
     pub fn npm_tool(&self, name: &str) -> Option<Command> {
-        let folder = self.root.join("node_modules").join(".bin");
+        let folder = self.project.join("node_modules").join(".bin");
         let mut command = Command::new(which::which_in(name, Some(folder), ".").ok()?);
         command.current_dir(&self.root);
         Some(command)
