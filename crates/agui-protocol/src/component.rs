@@ -45,6 +45,17 @@ impl Component {
         }
     }
 
+    /// A copy with [`Component::merge`] done, for which nothing that `changes` replaces is copied.
+    pub(crate) fn merged(&self, changes: &Map<String, Value>) -> Self {
+        let kept = self.props.as_object().into_iter().flatten().map(|(name, value)| {
+            (name.clone(), if changes.contains_key(name) { Value::Null } else { value.clone() })
+        });
+        let (kind, actions) = (self.kind.clone(), self.actions.clone());
+        let mut copy = Self { kind, actions, props: kept.collect::<Map<_, _>>().into(), ..*self };
+        copy.merge(changes);
+        copy
+    }
+
     /// What the props that `changes` names are now.
     pub(crate) fn before(&self, changes: &Map<String, Value>) -> Map<String, Value> {
         changes.keys().map(|name| (name.clone(), self.props[name].clone())).collect()

@@ -90,8 +90,7 @@ impl Transaction<'_> {
         if props.is_empty() && only_props_differ {
             return Ok(None);
         }
-        let mut new = Component { actions, loading, ..old.clone() };
-        new.merge(&props);
+        let new = Component { actions, loading, ..old.merged(&props) };
         if let Verdict::Unfit(fault) = (self.ledger.rules.check_component)(Some(old), &new) {
             self.complain_of(&target, fault);
             return Ok(None);

@@ -28,9 +28,9 @@ pub(super) trait Component: Default + 'static {
     type Props: Props;
 
     /// Checks on the gateway what the schema cannot say, such as whether `new` may follow `old`.
-    /// The error names the prop and the fix.
+    /// That comes as JSON, since few need it read. The error names the prop and the fix.
     #[cfg_attr(not(feature = "schema"), allow(dead_code, reason = "only the gateway uses it"))]
-    fn check(old: Option<&Self::Props>, new: &Self::Props) -> Result<(), String> {
+    fn check(old: Option<&Value>, new: &Self::Props) -> Result<(), String> {
         Ok(())
     }
 

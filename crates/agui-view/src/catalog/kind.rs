@@ -47,7 +47,7 @@ impl Kind {
             check: |old, new| {
                 let new =
                     C::Props::read(new).ok_or("a prop has the wrong type; follow the schema")?;
-                C::check(old.and_then(C::Props::read).as_ref(), &new)
+                C::check(old, &new)
             },
         }
     }

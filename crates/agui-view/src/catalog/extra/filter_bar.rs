@@ -103,7 +103,7 @@ impl Component for FilterBar {
     const ACTIONS: &[&str] = &["filter-change"];
     type Props = Props;
 
-    fn check(_: Option<&Props>, new: &Props) -> Result<(), String> {
+    fn check(_: Option<&Value>, new: &Props) -> Result<(), String> {
         for (at, filter) in new.filters.iter().enumerate() {
             let (key, value) = (quote(&filter.key), quote(filter.given()));
             if new.filters[..at].iter().any(|earlier| earlier.key == filter.key) {

@@ -1,5 +1,7 @@
 //! Events in the order of time, day by day.
 
+use serde_json::Value;
+
 use super::{
     moment::{DAY, Moment},
     parts::{index_in, numbered, object, part, prose, request_button, title},
@@ -51,7 +53,7 @@ impl Component for Schedule {
     const ACTIONS: &[&str] = &["event-click"];
     type Props = Props;
 
-    fn check(_: Option<&Props>, new: &Props) -> Result<(), String> {
+    fn check(_: Option<&Value>, new: &Props) -> Result<(), String> {
         for (at, event) in new.events.iter().enumerate() {
             let read = |field, text: &str| {
                 let fix = "write it as 2026-03-09, 2026-03-09T14:30 or 2026-03-09T14:30+08:00";

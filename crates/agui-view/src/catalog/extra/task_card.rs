@@ -8,7 +8,7 @@ use super::{
     steps::{self, Status, Status::*, Step},
 };
 use crate::{
-    catalog::{Component, Cx, icon, props::props},
+    catalog::{Component, Cx, Prop, icon, props::props},
     markup::{Element, el},
     widget::{Effect, Gesture},
 };
@@ -57,9 +57,9 @@ impl Component for TaskCard {
     const ACTIONS: &[&str] = &["pause", "resume", "retry", "cancel"];
     type Props = Props;
 
-    fn check(old: Option<&Props>, new: &Props) -> Result<(), String> {
+    fn check(old: Option<&Value>, new: &Props) -> Result<(), String> {
         // A card that was loading may have had no status yet.
-        let (old, new) = (old.and_then(|old| old.status), new.status());
+        let (old, new) = (old.and_then(|old| Props::read(old)?.status), new.status());
         let Some(old) = old.filter(|old| *old != new) else { return Ok(()) };
         let legal: &[Status] = match old {
             Pending => &[Running, Failed],

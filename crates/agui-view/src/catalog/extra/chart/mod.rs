@@ -129,7 +129,7 @@ impl<const SHAPE: usize> Component for Chart<SHAPE> {
     };
     type Props = Props;
 
-    fn check(_: Option<&Props>, new: &Props) -> Result<(), String> {
+    fn check(_: Option<&Value>, new: &Props) -> Result<(), String> {
         data::check(new, Self::SHAPE)
     }
 

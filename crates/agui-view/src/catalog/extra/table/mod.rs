@@ -119,7 +119,7 @@ impl Component for DataTable {
     const ACTIONS: &[&str] = &["selection-change"];
     type Props = Props;
 
-    fn check(_: Option<&Props>, new: &Props) -> Result<(), String> {
+    fn check(_: Option<&Value>, new: &Props) -> Result<(), String> {
         if new.data_ref.is_some() {
             return Ok(());
         }
