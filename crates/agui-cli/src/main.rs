@@ -15,6 +15,10 @@ use agui_mcp::Mcp;
 use anyhow::{Result, ensure};
 use clap::Parser;
 
+/// Charts and surfaces are trees of JSON, and glibc's allocator takes half the time spent on them.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Streams an agent's UI into the slots of any web page.
 #[derive(Parser)]
 #[command(name = "agui", version)]
