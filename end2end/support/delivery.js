@@ -1,6 +1,6 @@
 // The `test` for what happens between a gateway and a page, on either transport.
 
-import { test as base } from "./fixtures.js";
+import { closePages, test as base } from "./fixtures.js";
 import { Nginx } from "./nginx.js";
 import { Relay } from "./relay.js";
 
@@ -41,8 +41,6 @@ export const test = base.extend({
     });
   },
 });
-
-const closePages = (context) => Promise.all(context.pages().map((page) => page.close()));
 
 /** Declares the tests once for each transport. */
 export function onEachTransport(declare) {

@@ -56,7 +56,9 @@ export const test = base.extend({
 });
 
 /** Pages must go before their server does, or they would report its loss. */
+export const closePages = (context) => Promise.all(context.pages().map((page) => page.close()));
+
 const thenClosePages = (use, context) => async (server) => {
   await use(server);
-  await Promise.all(context.pages().map((page) => page.close()));
+  await closePages(context);
 };

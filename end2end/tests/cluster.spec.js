@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { test as base, expect } from "../support/fixtures.js";
+import { closePages, test as base, expect } from "../support/fixtures.js";
 import { field, submit } from "../support/forms.js";
 import { aguiBin, root } from "../support/locations.js";
 import { Nginx } from "../support/nginx.js";
@@ -21,7 +21,7 @@ const manual = readFileSync(join(root, "docs/deployment.md"), "utf8");
 
 const test = base.extend({
   /** `cluster(count, command)` gives `{ redis, nodes, origin }`, where `origin` is nginx's. */
-  cluster: async ({}, use, testInfo) => {
+  cluster: async ({ context }, use, testInfo) => {
     const [redis, nginx, nodes] = [new Redis(), new Nginx(), []];
     await use(async (count, command) => {
       await redis.start();
@@ -39,6 +39,7 @@ const test = base.extend({
       await nginx.start(location, `upstream agui { ${servers.join(" ")} }`);
       return { redis, nodes, origin: nginx.origin };
     });
+    await closePages(context);
     for (const node of nodes) await node.remove(testInfo);
     await Promise.all([nginx.stop(), redis.remove()]);
   },
@@ -163,7 +164,6 @@ test.describe("the product", () => {
     expect(await agui.ask("Revenue by month in 2025")).toBe("completed");
     await page.reload();
     await expect(answers.filter({ hasText: "Revenue for" })).toHaveCount(2);
-    await page.close();
   });
 });
 

@@ -2,7 +2,14 @@
 
 import { appendFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { append, test as base, connector, expect, loader } from "../support/fixtures.js";
+import {
+  closePages,
+  append,
+  test as base,
+  connector,
+  expect,
+  loader,
+} from "../support/fixtures.js";
 import { aguiBin, siteRoot } from "../support/locations.js";
 import { Nginx } from "../support/nginx.js";
 import { productCommand } from "../support/product.js";
@@ -24,7 +31,7 @@ const test = base.extend({
       await server.start(...args);
       return server;
     });
-    await Promise.all(context.pages().map((page) => page.close()));
+    await closePages(context);
     for (const end of ends) await end();
   },
 
