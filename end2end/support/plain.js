@@ -6,7 +6,7 @@ import { Gateway } from "./gateway.js";
 export const test = base.extend({
   gatewayOptions: [{ args: [] }, { option: true }],
   gateway: ({ gatewayOptions }, use, testInfo) =>
-    new Gateway(gatewayOptions.args).serve(use, testInfo),
+    new Gateway(gatewayOptions.args, gatewayOptions.launcher).serve(use, testInfo),
 });
 
 /** Makes a request with the producer's secret, and gives the response whatever its status. */

@@ -1,6 +1,5 @@
 // Input past each limit is refused by name, by a server that may use little memory.
 
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { request } from "node:http";
 import { json } from "node:stream/consumers";
@@ -16,7 +15,10 @@ const PLAIN = { format: "text/plain" };
 // The rest keep their defaults. These would take long to reach.
 const LIMITS =
   "stream-bytes=20000000,streams-per-owner=3,viewers=3,push-rate=2,input-rate=2,data-rate=2";
-test.use({ gatewayOptions: { args: ["--limits", LIMITS] } });
+// The cap must hold from the start: with none, the allocator at once reserves more than it allows.
+const launcher = ["prlimit", `--data=${MEMORY_CAP}`];
+test.use({ gatewayOptions: { args: ["--limits", LIMITS], launcher } });
+test.skip(process.platform !== "linux", "the memory cap needs prlimit");
 
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 const text = (bytes, rest) => append(SLOT, "x".repeat(bytes), { ...PLAIN, ...rest });
@@ -105,9 +107,7 @@ const CASES = [
 ];
 
 test("input past each limit is refused, and the server goes on serving", async ({ gateway }) => {
-  test.skip(process.platform !== "linux", "the memory cap needs prlimit");
   test.slow();
-  execFileSync("prlimit", [`--pid=${gateway.pid}`, `--data=${MEMORY_CAP}`]);
   for (const [status, limit, offend] of CASES) {
     await test.step(`over the limit of ${limit}`, async () => {
       const response = await offend(await gateway.createStream());

@@ -6,14 +6,20 @@ export const aguiBin = () => process.env.AGUI_BIN ?? "agui";
 
 /** `agui serve`, and what a producer does with it. */
 export class Gateway extends Program {
-  /** @param {string[]} [args] More flags. */
-  constructor(args = []) {
+  /**
+   * @param {string[]} [args] More flags.
+   * @param {string[]} [launcher] A command that goes before `agui` and becomes it, such as `nice`.
+   */
+  constructor(args = [], launcher = []) {
     const secret = randomUUID();
-    super((address, data) => ({
-      file: aguiBin(),
-      args: ["serve", "--listen", address, "--data", data, ...args],
-      env: { AGUI_TOKEN: secret },
-    }));
+    super((address, data) => {
+      const [file, ...rest] = [...launcher, aguiBin()];
+      return {
+        file,
+        args: [...rest, "serve", "--listen", address, "--data", data, ...args],
+        env: { AGUI_TOKEN: secret },
+      };
+    });
     this.secret = secret;
   }
 
