@@ -7,7 +7,6 @@ import { Program } from "./program.js";
 
 const examples = join(root, "examples/agents");
 const python = process.env.AGUI_PYTHON ?? join(root, "target/venv/bin/python");
-const node = process.env.AGUI_NODE_22 ?? process.execPath;
 const pythonEnv = {
   PYTHONPATH: [examples, join(root, "packages/python/src")].join(delimiter),
   PYTHONDONTWRITEBYTECODE: "1",
@@ -24,7 +23,7 @@ export const asgiAgent = (module, env) =>
 
 export const nodeAgent = (file) =>
   new Program((address) => ({
-    file: node,
+    file: process.execPath,
     args: [join(examples, file)],
     env: { PORT: address.split(":")[1] },
   }));

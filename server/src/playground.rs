@@ -74,7 +74,7 @@ fn values(text: &str) -> serde_json::Result<Vec<(usize, Value)>> {
     for value in Deserializer::from_str(text).into_iter::<&RawValue>() {
         let value = value?;
         for item in serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value]) {
-            let start = item.get().as_ptr().addr() - text.as_ptr().addr();
+            let start = text.substr_range(item.get()).map_or(counted, |range| range.start);
             line += text[counted..start].matches('\n').count();
             counted = start;
             found.push((line, serde_json::from_str(item.get())?));

@@ -1,5 +1,7 @@
 //! `cargo xtask test` and `cargo xtask lint`.
 
+use std::process::Command;
+
 use agui_bundle::{BrowserCrate, Profile, Run, Workspace};
 use agui_xtask::{Product, setup::npm_tool};
 use anyhow::{Context, Result};
@@ -12,7 +14,7 @@ pub fn test(product: &Product, playwright_args: &[&str]) -> Result<()> {
     let programs =
         [redis.clone(), ("CHROMIUM", setup::chromium()?), ("AGUI_NGINX", setup::nginx()?)];
     setup::root_packages(workspace)?;
-    let example_agents = python::example_agents(workspace)?;
+    let python = python::example_agents(workspace)?;
 
     // Building the programs together with the tests gives their dependencies one set of features.
     step("Building the programs and their tests");
@@ -30,13 +32,18 @@ pub fn test(product: &Product, playwright_args: &[&str]) -> Result<()> {
     package::build(workspace, Profile::Dev)?;
     step("Running the browser tests");
     let mut playwright = npm_tool(workspace, "playwright")?;
-    playwright.args(["test", "--config", "end2end"]).args(playwright_args).envs(example_agents);
+    playwright
+        .args(["test", "--config", "end2end"])
+        .args(playwright_args)
+        .env("AGUI_PYTHON", python);
     playwright.envs(programs).envs(build::locations(product, Profile::Dev)?).run()
 }
 
 pub fn lint(product: &Product) -> Result<()> {
     let workspace = &product.workspace;
     const STRICT: [&str; 4] = ["--all-targets", "--", "-D", "warnings"];
+    // Cargo has lints of its own, such as that of unused dependencies.
+    const STRICT_CARGO: [(&str, &str); 1] = [("CARGO_BUILD_WARNINGS", "deny")];
     setup::root_packages(workspace)?;
 
     step("Checking the formatting");
@@ -52,7 +59,7 @@ pub fn lint(product: &Product) -> Result<()> {
 
     step("Checking the Rust for the server");
     let everything = ["--workspace", "--features", "agui-bundle/bundler"];
-    workspace.cargo("clippy")?.args(everything).args(STRICT).run()?;
+    workspace.cargo("clippy")?.args(everything).args(STRICT).envs(STRICT_CARGO).run()?;
     step("Checking the Rust docs");
     // `--examples` turns on the features that tests add, so no dependency is checked again.
     let mut doc = workspace.cargo("doc")?;
@@ -67,6 +74,6 @@ pub fn lint(product: &Product) -> Result<()> {
 
 pub fn licenses(workspace: &Workspace) -> Result<()> {
     step("Checking the licences");
-    let mut deny = setup::cargo_deny()?.command("cargo-deny")?;
+    let mut deny = Command::new(setup::cargo_deny()?);
     deny.current_dir(&workspace.root).args(["check", "licenses"]).run()
 }

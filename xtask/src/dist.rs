@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf};
 
-use agui_bundle::{Profile, Run, Tools, Workspace};
+use agui_bundle::{Profile, Run, Workspace, command};
 use anyhow::Result;
 
 use crate::{package, python, step};
@@ -18,7 +18,7 @@ pub fn dist(workspace: &Workspace, profile: Profile) -> Result<()> {
         fs::copy(file, dist.join(name + ".crate"))?;
     }
     package::build(workspace, profile)?;
-    let mut npm = Tools::system().command("npm")?;
+    let mut npm = command("npm")?;
     npm.current_dir(workspace.root.join("packages/elements"));
     npm.args(["pack", "--silent", "--ignore-scripts", "--pack-destination"]).arg(&dist).run()?;
     python::wheel(workspace, &dist)?;
@@ -35,7 +35,7 @@ pub fn unpacked_crates(workspace: &Workspace) -> Result<PathBuf> {
     fs::create_dir_all(&folder)?;
     for (_, file) in crates(workspace)? {
         // Files in a package have a fixed time. With `-m`, cargo sees that they may have changed.
-        Tools::system().command("tar")?.current_dir(&folder).arg("-xmf").arg(file).run()?;
+        command("tar")?.current_dir(&folder).arg("-xmf").arg(file).run()?;
     }
     Ok(folder)
 }

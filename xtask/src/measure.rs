@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use agui_bundle::{Profile, Run, Workspace};
+use agui_bundle::{Profile, Run, Workspace, command};
 use agui_xtask::Product;
 use anyhow::{Result, ensure};
 
@@ -15,8 +15,7 @@ const COMPONENTS_BUDGET: u64 = 36_000;
 pub fn bench(product: &Product, args: &[&str]) -> Result<()> {
     let workspace = &product.workspace;
     let chromium = setup::chromium()?;
-    let tools = setup::node_22()?;
-    setup::packages(&tools, &workspace.root.join("bench"))?;
+    setup::packages(&workspace.root.join("bench"))?;
     build::programs(product, Profile::Release, &["agui", "bench-server"])?;
     // Only this scenario needs the product, whose release takes minutes to build.
     if args.contains(&"hosts") || args.iter().all(|arg| arg.starts_with('-')) {
@@ -24,7 +23,7 @@ pub fn bench(product: &Product, args: &[&str]) -> Result<()> {
     }
 
     step("Running the benchmarks");
-    let mut node = tools.command("node")?;
+    let mut node = command("node")?;
     node.current_dir(&workspace.root).arg("bench/run.mjs").args(args);
     node.env("AGUI_TEST_REDIS", setup::redis()?);
     node.env("CHROMIUM", chromium).envs(build::locations(product, Profile::Release)?).run()

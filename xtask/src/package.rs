@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use agui_bundle::{Profile, Run, Tools, Workspace};
+use agui_bundle::{Profile, Run, Workspace, command};
 use agui_xtask::Product;
 use anyhow::Result;
 
@@ -15,7 +15,7 @@ pub fn build(workspace: &Workspace, profile: Profile) -> Result<()> {
     let runtime = workspace.target.join("elements");
     workspace.build_elements(profile, &runtime)?;
     let script = workspace.root.join("packages/elements/build.js");
-    Tools::system().command("node")?.args([script, runtime]).run()?;
+    command("node")?.args([script, runtime]).run()?;
     for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
         let copy = workspace.root.join("packages/elements/dist").join(licence);
         fs::copy(workspace.root.join(licence), copy)?;
@@ -27,7 +27,7 @@ pub fn example(product: &Product) -> Result<()> {
     let workspace = &product.workspace;
     product.build(Profile::Dev)?;
     build(workspace, Profile::Dev)?;
-    let mut node = Tools::system().command("node")?;
+    let mut node = command("node")?;
     node.current_dir(&workspace.root).arg("examples/qiankun/start.js");
     node.envs(build::locations(product, Profile::Dev)?).run()
 }

@@ -6,7 +6,7 @@ use std::{
     process::Command,
 };
 
-use agui_bundle::{Profile, Run, Tools, Workspace};
+use agui_bundle::{Profile, Run, Workspace, command};
 use agui_xtask::Product;
 use anyhow::{Context, Result};
 
@@ -36,12 +36,10 @@ pub fn wheel(workspace: &Workspace, folder: &Path) -> Result<()> {
     pip.arg(folder).arg(workspace.root.join(PACKAGE)).run()
 }
 
-/// Installs the example agents' SDKs, and gives the variables by which the tests find them.
-pub fn example_agents(workspace: &Workspace) -> Result<[(&'static str, PathBuf); 2]> {
-    let tools = setup::node_22()?;
-    setup::packages(&tools, &workspace.root.join("examples/agents"))?;
-    let node = tools.command("node")?.get_program().into();
-    Ok([("AGUI_PYTHON", python(workspace)?), ("AGUI_NODE_22", node)])
+/// Installs the example agents' SDKs, and gives the Python that has them.
+pub fn example_agents(workspace: &Workspace) -> Result<PathBuf> {
+    setup::packages(&workspace.root.join("examples/agents"))?;
+    python(workspace)
 }
 
 fn tool(workspace: &Workspace, module: &str) -> Result<Command> {
@@ -62,7 +60,7 @@ fn python(workspace: &Workspace) -> Result<PathBuf> {
     }
     step(&format!("Installing Python packages in {}", venv.display()));
     let needed = "this needs Python 3.11 or later with venv; on Debian, `apt install python3-venv`";
-    let mut create = Tools::system().command(system).context(needed)?;
+    let mut create = command(system).context(needed)?;
     create.args(["-m", "venv", "--clear"]).arg(&venv).run().context(needed)?;
     let install =
         ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--requirement"];

@@ -1,51 +1,47 @@
 //! Finds or installs what the commands need besides Rust.
 
-use std::path::PathBuf;
+use std::{env, path::PathBuf};
 
-use agui_bundle::Tools;
+use agui_bundle::{Run, command};
 pub use agui_xtask::setup::*;
 use anyhow::{Context, Result};
 
-/// Node.js 22 or later, which the AI SDK needs.
-pub fn node_22() -> Result<Tools> {
-    fn is_recent(tools: &Tools) -> bool {
-        let major = tools.ask("node", &["--print", "parseInt(process.versions.node) + ''"]);
-        major.and_then(|major| major.parse().ok()).is_some_and(|major: u32| major >= 22)
-    }
-    if is_recent(&Tools::system()) {
-        return Ok(Tools::system());
-    }
-    Tools::from_conda("node-22", &["nodejs=22"], is_recent).context(
-        "the tests and benchmarks need Node.js 22 or later; install it from https://nodejs.org",
+use crate::step;
+
+/// For the tests behind a proxy.
+pub fn nginx() -> Result<PathBuf> {
+    find_or_install(&["nginx", "/usr/sbin/nginx"], "nginx")
+        .context("the tests need nginx; install it (on Debian, `apt install nginx-light`)")
+}
+
+/// Redis or Valkey, for the tests of several nodes.
+pub fn redis() -> Result<PathBuf> {
+    find_or_install(&["redis-server", "valkey-server"], "valkey-server").context(
+        "the tests need Redis 7 or Valkey; install one (on Debian, `apt install redis-server`)",
     )
 }
 
-/// The system's nginx, or else conda-forge's, for the tests behind a proxy.
-pub fn nginx() -> Result<PathBuf> {
-    if let Some(own) = ["nginx", "/usr/sbin/nginx"].iter().find_map(|it| which::which(it).ok()) {
-        return Ok(own);
-    }
-    let tools = Tools::from_conda("nginx", &["nginx"], |it| it.ask("nginx", &["-v"]).is_some())
-        .context("the tests need nginx; install it (on Debian, `apt install nginx-light`)")?;
-    Ok(tools.command("nginx")?.get_program().into())
-}
-
-/// The system's Redis or Valkey, or else conda-forge's Valkey, for the tests of several nodes.
-pub fn redis() -> Result<PathBuf> {
-    if let Some(own) = ["redis-server", "valkey-server"].iter().find_map(|it| which::which(it).ok())
-    {
-        return Ok(own);
-    }
-    let works = |tools: &Tools| tools.ask("valkey-server", &["--version"]).is_some();
-    let tools = Tools::from_conda("valkey", &["valkey-server"], works).context(
-        "the tests need Redis 7 or Valkey; install one (on Debian, `apt install redis-server`)",
-    )?;
-    Ok(tools.command("valkey-server")?.get_program().into())
-}
-
-/// The system's cargo-deny, or else conda-forge's.
-pub fn cargo_deny() -> Result<Tools> {
-    let works = |tools: &Tools| tools.ask("cargo-deny", &["--version"]).is_some();
-    Tools::from_conda("cargo-deny", &["cargo-deny"], works)
+pub fn cargo_deny() -> Result<PathBuf> {
+    find_or_install(&["cargo-deny"], "cargo-deny")
         .context("this needs cargo-deny; install it with `cargo install --locked cargo-deny`")
+}
+
+/// The first of the system's `programs`, or else the one that conda-forge's `package` is named for.
+fn find_or_install(programs: &[&str], package: &str) -> Result<PathBuf> {
+    if let Some(own) = programs.iter().find_map(|program| which::which(program).ok()) {
+        return Ok(own);
+    }
+    let home = env::home_dir().context("there is no home folder to install tools in; set HOME")?;
+    let prefix = home.join(".cache").join("agui").join(package);
+    // The last two are where conda puts programs on Windows.
+    let folders = [prefix.join("bin"), prefix.join("Library").join("bin"), prefix.clone()];
+    let folders = env::join_paths(folders)?;
+    let installed = || which::which_in(package, Some(&folders), ".");
+    if installed().is_err() {
+        step(&format!("Installing {package} from conda-forge into {}", prefix.display()));
+        let mut micromamba = command("micromamba")?;
+        micromamba.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]);
+        micromamba.arg(&prefix).arg(package).run()?;
+    }
+    Ok(installed()?)
 }

@@ -7,7 +7,7 @@ use std::{
     path::Path,
 };
 
-use agui_bundle::{PROFILES, Run, Tools, Workspace};
+use agui_bundle::{PROFILES, Run, Workspace, command};
 use agui_template::Source;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -54,7 +54,7 @@ fn share_dependencies(workspace: &Workspace, project: &Path) -> Result<()> {
         for it in items(&package["dependencies"]) {
             let is_bundlers = package["name"] == "agui-bundle" && it["optional"] == true;
             if it["path"].is_null() && it["target"].is_null() && !is_bundlers {
-                let kind = it["kind"].as_str().map(|kind| format!("{kind}-")).unwrap_or_default();
+                let kind = it["kind"].as_str().map_or_default(|kind| format!("{kind}-"));
                 let table = tables.entry(format!("{kind}dependencies.{}", it["name"]));
                 let (_, default, features) = table.or_insert((&it["req"], false, BTreeSet::new()));
                 *default |= it["uses_default_features"] == true;
@@ -98,7 +98,7 @@ fn follow(tutorial: &str, project: &Path) -> Result<()> {
             (None, _) => {
                 ensure!(["sh", "nginx"].contains(&language), "no path stands before:\n{code}");
                 for arguments in code.lines().filter_map(|line| line.strip_prefix("npm install ")) {
-                    let mut npm = Tools::system().command("npm")?;
+                    let mut npm = command("npm")?;
                     npm.current_dir(project).args(["install", "--no-audit", "--no-fund"]);
                     npm.args(arguments.split(' ')).run()?;
                 }

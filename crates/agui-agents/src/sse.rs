@@ -61,5 +61,5 @@ impl Decoder {
 }
 
 pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+    bytes.trim_prefix("\u{feff}".as_bytes())
 }

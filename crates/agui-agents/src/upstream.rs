@@ -73,7 +73,7 @@ impl Upstream {
             return Ok(response);
         }
         let body = self.body(response).await.unwrap_or_default();
-        Err(Failure::Status { status, body: String::from_utf8_lossy(&body).into_owned() })
+        Err(Failure::Status { status, body: String::from_utf8_lossy_owned(body) })
     }
 
     pub async fn json(&self, response: Response) -> Result<Value, Failure> {

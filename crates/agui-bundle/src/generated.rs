@@ -20,7 +20,7 @@ const OWN_FOLDER: &str = env!("CARGO_MANIFEST_DIR");
 /// them. Each of its dependencies among those says where it is through its `links` key.
 pub fn from_packages(root: &Path, package: &Path) -> Result<()> {
     let linked = env::vars_os().filter_map(|(variable, folder)| {
-        let name = variable.to_str()?.strip_prefix("DEP_AGUI_")?.strip_suffix("_SOURCE")?;
+        let name = variable.to_str()?.strip_circumfix("DEP_AGUI_", "_SOURCE")?;
         Some((format!("agui-{}", name.to_lowercase()), PathBuf::from(folder)))
     });
     let mut own = vec![("agui-bundle".to_owned(), PathBuf::from(OWN_FOLDER))];

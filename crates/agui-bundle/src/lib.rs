@@ -19,6 +19,6 @@ pub use embed::embed;
 #[doc(hidden)]
 pub use generated::PROFILES;
 #[doc(hidden)]
-pub use tools::{Run, Tools};
+pub use tools::{Run, command};
 #[doc(hidden)]
 pub use workspace::{BrowserCrate, Profile, Workspace};

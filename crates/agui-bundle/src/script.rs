@@ -32,7 +32,7 @@ fn include(module: &Path, body: &mut String, files: &mut Vec<PathBuf>) -> Result
                 import.split('"').nth(1).with_context(|| format!("`{line}` names no file"))?;
             include(&module.with_file_name(path), body, files)?;
         } else if !is_comment && !line.is_empty() {
-            body.extend([line.strip_prefix("export ").unwrap_or(line), "\n"]);
+            body.extend([line.trim_prefix("export "), "\n"]);
         }
     }
     Ok(())

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 
 use crate::{
     generated,
-    tools::{Run, Tools, WASM_TARGET},
+    tools::{Run, WASM_TARGET, add_wasm_target, command},
 };
 
 /// Tells a build script which project is being built. Its own crate may lie far from that.
@@ -64,7 +64,7 @@ impl<'a> BrowserCrate<'a> {
     }
 }
 
-/// A checkout, and the toolchain that builds it.
+/// A checkout, and where it is built.
 #[derive(Debug)]
 pub struct Workspace {
     /// The folder of the root `Cargo.toml`.
@@ -73,15 +73,14 @@ pub struct Workspace {
     pub target: PathBuf,
     /// The folder with the npm packages to use.
     project: PathBuf,
-    tools: Tools,
 }
 
 impl Workspace {
-    /// Finds or installs a toolchain with wasm32.
+    /// Installs the wasm32 target if it is missing.
     pub fn new(root: &Path, target: &Path) -> Result<Self> {
-        let tools = Tools::rust_with_wasm()?;
+        add_wasm_target()?;
         let (root, target) = (path::absolute(root)?, path::absolute(target)?);
-        Ok(Self { project: root.clone(), root, target, tools })
+        Ok(Self { project: root.clone(), root, target })
     }
 
     /// For a build script: uses the npm packages of the project whose xtask has started the build.
@@ -91,7 +90,7 @@ impl Workspace {
 
     /// Prepares `cargo SUBCOMMAND` in the root.
     pub fn cargo(&self, subcommand: &str) -> Result<Command> {
-        let mut cargo = self.tools.command("cargo")?;
+        let mut cargo = command("cargo")?;
         cargo.current_dir(&self.root).arg(subcommand);
         cargo.env("CARGO_TARGET_DIR", &self.target).env(PROJECT, &self.project);
         Ok(cargo)

@@ -55,6 +55,28 @@ fn broken_expanding_or_huge_tex_gives_nothing() {
 }
 
 #[test]
+fn a_formula_defines_no_commands() {
+    let deepening = format!(r"\def\a{{{}\a{}}}\a", "{".repeat(2000), "}".repeat(2000));
+    for tex in [
+        &deepening,
+        r"\gdef\a#1{\a{#1#1}}\a x",
+        r"\let\a\alpha\a",
+        r"\newcommand*{\a}[1]{\a{#1#1}}\a x",
+        r"\providecommand{\a}{x}\a",
+        r"\renewcommand{\alpha}{x}\alpha",
+    ] {
+        assert_eq!(mathml(tex, false), None, "{tex}");
+    }
+    assert!(mathml(r"\deg\left(x\right)", false).is_some());
+}
+
+#[test]
+fn an_enclosure_that_would_not_be_drawn_gives_nothing() {
+    assert_eq!(mathml(r"\phase{30}", false), None);
+    assert!(mathml(r"\xcancel{x}", false).unwrap().contains("menclose-updiagonalstrike"));
+}
+
+#[test]
 fn deep_nesting_gives_nothing() {
     for opening in ["{", "^{", r"\sqrt", r"\left(", r"\text{$", r"\begin{matrix}"] {
         assert_eq!(mathml(&opening.repeat(8192 / opening.len()), false), None, "{opening}");

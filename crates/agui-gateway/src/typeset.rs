@@ -90,7 +90,7 @@ fn typeset_block(stream: &Arc<Stream>, place: Place) -> Option<()> {
     };
     let Content::Markdown(source) = &block.content else { return None };
     let scanner = scanner.filter(|(written, _)| *written == revision.written);
-    let mut scanner = scanner.map(|(_, scanner)| scanner).unwrap_or_default();
+    let mut scanner = scanner.map_or_default(|(_, scanner)| scanner);
     let is_open = block.state.is_open();
     let mut snippets = scanner.scan(source, is_open);
     if !snippets.is_empty() {

@@ -2,7 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a failure in a helper is the test's failure")]
 
-use std::{collections::BTreeSet, fs};
+use std::{assert_matches, collections::BTreeSet, fs};
 
 use agui_content::Schema;
 use agui_gateway::{Agent, AgentError, Config, Gateway, Prompt, Ui};
@@ -240,7 +240,7 @@ fn the_frames_about_a_link_and_the_events_fit() {
     let mut reader = Reader::new(0, &handshake, &ledger).unwrap();
     let mut frames =
         Vec::from_iter(std::iter::from_fn(|| Some(reader.poll(0, &mut ledger)?.frame)));
-    assert!(matches!((&frames[0].body, &frames[1].body), (Body::Init(_), Body::Reset(_))));
+    assert_matches!((&frames[0].body, &frames[1].body), (Body::Init(_), Body::Reset(_)));
     let fault = Code::Invalid.because("no").in_field("a").on_line(1);
     let others = [Body::Heartbeat, Body::Ack { key: None }, Body::Error(fault)];
     frames.extend(others.map(|body| Frame::unnumbered("s".into(), 0, body)));

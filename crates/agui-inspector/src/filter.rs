@@ -62,7 +62,7 @@ impl Filter {
     /// The row at a position of the list.
     pub fn row(&self, position: usize) -> Option<usize> {
         match self.is_open() {
-            true => Some(position).filter(|_| position < self.seen),
+            true => (position < self.seen).then_some(position),
             false => self.found.get(position).copied(),
         }
     }

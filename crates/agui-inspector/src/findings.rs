@@ -198,7 +198,7 @@ impl<'a> Findings<'a> {
     fn of_fault(&mut self, fault: &Mark, session: &Session) {
         let (component, slot) = (fault.component(), session.slot_of(fault));
         let from = fault.by.as_ref().map(|by| from(by, session));
-        let place = slot.map(|slot| format!(" for `{slot}`")).unwrap_or_default();
+        let place = slot.map_or_default(|slot| format!(" for `{slot}`"));
         let (title, lead) = match (fault.status, component) {
             (Status::Refused, Some((_, why))) if why.starts_with("`props") => {
                 ("Wrong props", "The gateway refused what came")

@@ -267,8 +267,7 @@ impl Reader {
         for (slot, cursor) in &mut self.cursors {
             let is_due = now >= self.next_throttled_delivery || !self.throttled.contains(slot);
             if is_due && missed(history, slot, *cursor, self.admitted).is_none() {
-                let snapshot =
-                    ledger.slots().get(slot).map(|slot| slot.snapshot()).unwrap_or_default();
+                let snapshot = ledger.slots().get(slot).map_or_default(|slot| slot.snapshot());
                 *cursor = snapshot.seq;
                 self.held.push((slot.clone(), snapshot));
             }

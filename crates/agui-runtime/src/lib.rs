@@ -6,6 +6,8 @@
 
 mod page;
 
+// The build script compiles it. This tells cargo that the dependency is in use.
+use agui_elements as _;
 use agui_gateway::{Assets, Gateway};
 pub use agui_view::Page;
 use axum::Router;

@@ -25,7 +25,7 @@ mod files;
 mod folder;
 mod policy;
 
-use std::{convert::Infallible, io, net::SocketAddr, path::PathBuf, sync::Arc};
+use std::{io, net::SocketAddr, path::PathBuf, sync::Arc};
 
 use agui_gateway::{Assets, Gateway, Opening, with_page};
 use agui_leptos::Page;
@@ -192,13 +192,13 @@ impl Site {
         let (base, policy) = (self.gateway.base_path(), Arc::new(self.policy.clone()));
         let mut router = Router::new();
         for (path, page) in &self.pages {
-            let page = page.clone().layer::<_, Infallible>(Extension(policy.clone()));
+            let page = page.clone().layer::<_, !>(Extension(policy.clone()));
             router = router.route(&[base, path].concat(), page.layer(CompressionLayer::new()));
             // Relative links need the slash.
             if path == "/" && !base.is_empty() {
                 let home = format!("{base}/");
                 let redirect = async move |RawQuery(query)| {
-                    let query = query.map(|query| format!("?{query}")).unwrap_or_default();
+                    let query = query.map_or_default(|query| format!("?{query}"));
                     Redirect::temporary(&(home + &query))
                 };
                 router = router.route(base, get(redirect));

@@ -49,7 +49,7 @@ impl Slots {
 impl Chat {
     /// A slot as plain text, with its forms, tables and charts. One with nothing in it is empty.
     pub fn text(&self, slot: &str) -> String {
-        self.slots.by_name.get(slot).map(|slot| Text::default().slot(slot)).unwrap_or_default()
+        self.slots.by_name.get(slot).map_or_default(|slot| Text::default().slot(slot))
     }
 
     /// The agent's transcript as plain text.

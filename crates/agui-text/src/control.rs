@@ -20,7 +20,7 @@ pub fn text(control: &Parts, layout: Layout) -> String {
         ("progress", _) => format!("{:.0}%", value.parse().unwrap_or(0.0) * 100.0),
         ("select", _) if control.children.len() > MOST_OPTIONS => {
             let chosen = control.elements().find(|option| option.attr("selected").is_some());
-            field(&chosen.map(Look::text).unwrap_or_default())
+            field(&chosen.map_or_default(Look::text))
         }
         ("select", _) => {
             let options = control.elements().filter(|option| !option.children.is_empty());

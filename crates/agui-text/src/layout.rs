@@ -216,7 +216,7 @@ impl Layout {
     }
 
     fn footnote(self, note: &Parts) -> Vec<String> {
-        let label = note.elements().next().map(Look::text).unwrap_or_default();
+        let label = note.elements().next().map_or_default(Look::text);
         indent(&format!("^{label} "), "   ", self.lines(note.children.get(1..).unwrap_or_default()))
     }
 

@@ -65,7 +65,7 @@ pub fn commands(args: &[&str]) -> Result<()> {
     }
 }
 
-/// The workspace of the `xtask` that is running, with a toolchain that can build for the browser.
+/// The workspace of the `xtask` that is running.
 #[doc(hidden)]
 pub fn workspace() -> Result<Workspace> {
     // This program is TARGET/PROFILE/xtask, wherever the user has put TARGET.

@@ -6,25 +6,25 @@ use std::{
     process::Command,
 };
 
-use agui_bundle::{Run, Tools, Workspace};
+use agui_bundle::{Run, Workspace, command};
 use anyhow::{Context, Result};
 
 use crate::step;
 
 /// Installs the npm packages of the workspace's root.
 pub fn root_packages(workspace: &Workspace) -> Result<()> {
-    packages(&Tools::system(), &workspace.root)
+    packages(&workspace.root)
 }
 
 /// Installs the npm packages of `folder`, unless its lock file is the one that was last installed.
-pub fn packages(tools: &Tools, folder: &Path) -> Result<()> {
+pub fn packages(folder: &Path) -> Result<()> {
     let lock = folder.join("package-lock.json");
     let installed = folder.join("node_modules").join(".installed-lock.json");
     if fs::read(&lock).is_ok_and(|wanted| fs::read(&installed).is_ok_and(|it| it == wanted)) {
         return Ok(());
     }
     step(&format!("Installing npm packages in {}", folder.display()));
-    let mut npm = tools.command("npm").context("this needs Node.js, from https://nodejs.org")?;
+    let mut npm = command("npm").context("this needs Node.js 26, from https://nodejs.org")?;
     // A new project gets its lock file here.
     npm.current_dir(folder).arg(if lock.exists() { "ci" } else { "install" });
     npm.args(["--include=dev", "--no-audit", "--no-fund"]).run()?;

@@ -81,7 +81,7 @@ impl Calls {
         let Some(parent) = call.parent.take() else { return };
         let function = json!({ "name": call.name, "arguments": call.arguments });
         let listed = &mut conversation.edit(parent).value["toolCalls"];
-        let mut calls = listed.as_array_mut().map(std::mem::take).unwrap_or_default();
+        let mut calls = listed.as_array_mut().map_or_default(std::mem::take);
         calls.push(json!({ "id": id, "type": "function", "function": function }));
         *listed = calls.into();
         call.begin(conversation);

@@ -305,7 +305,7 @@ impl Run {
         let by_id = old.iter().position(|item| is_alike(item) && item.value["id"] == message["id"]);
         let by_text =
             || old.iter().position(|item| is_alike(item) && !text.is_empty() && item.text == text);
-        let mut item = by_id.or_else(by_text).map(|index| old.remove(index)).unwrap_or_default();
+        let mut item = by_id.or_else(by_text).map_or_default(|index| old.remove(index));
         let voice = voice(&message).filter(|_| is_answer || !item.texts.is_empty());
         if voice.is_some() {
             message["content"] = "".into();

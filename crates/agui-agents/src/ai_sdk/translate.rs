@@ -178,7 +178,7 @@ impl Answer {
         let earlier = conversation.items()[self.head..].iter().position(is_same);
         let earlier =
             earlier.filter(|_| chunk["id"].is_string() && !is_transient).map(|at| self.head + at);
-        let old = earlier.map(|index| conversation.items()[index].clone()).unwrap_or_default();
+        let old = earlier.map_or_default(|index| conversation.items()[index].clone());
         let mut block = old.block;
         if name == "a2ui" {
             surface::apply_news(conversation, &old.value["data"], &chunk["data"]);

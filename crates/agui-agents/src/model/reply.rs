@@ -101,8 +101,7 @@ impl Reply {
                 Ok(Vec::new())
             };
         }
-        let mut thoughts =
-            end.captured_content.map(|content| content.into_parts()).unwrap_or_default();
+        let mut thoughts = end.captured_content.map_or_default(|content| content.into_parts());
         if thoughts.is_empty() {
             thoughts.extend(end.captured_reasoning_content.map(ContentPart::ReasoningContent));
         }

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use agui_agents::Remote;
 use agui_protocol::{Content, Progress, RunStatus::*, ToolStatus};
 use serde_json::{Value, json};
@@ -256,7 +258,7 @@ async fn a2ui_comes_as_an_activity_or_a_result_and_its_action_goes_back() {
     let body = server.body(1).await;
     assert_eq!(body["forwardedProps"]["a2uiAction"]["userAction"]["sourceComponentId"], "root");
     assert_eq!(body["messages"][1]["toolCalls"][0]["function"]["name"], "log_a2ui_event");
-    assert!(matches!(&chat.surfaces()[..], [only] if only.contains("Second")));
+    assert_matches!(&chat.surfaces()[..], [only] if only.contains("Second"));
 }
 
 #[tokio::test]

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use agui_agents::Model;
 use agui_gateway::Ui;
 use agui_protocol::{RunStatus::*, ToolStatus};
@@ -152,7 +154,7 @@ async fn a_mistake_goes_back_to_the_model_which_mends_it_in_place() {
             && last_told(&server, 2).await.to_lowercase().contains("txet")
     );
     assert_eq!(chat.props(TRANSCRIPT, "stat"), [json!({ "label": "Hits", "value": 2 })]);
-    assert!(matches!(&chat.surfaces()[..], [only] if only.contains("Mended")));
+    assert_matches!(&chat.surfaces()[..], [only] if only.contains("Mended"));
 }
 
 #[tokio::test]

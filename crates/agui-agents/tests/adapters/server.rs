@@ -2,7 +2,6 @@
 
 use std::{
     collections::VecDeque,
-    convert::Infallible,
     fmt::Display,
     sync::{Arc, Mutex},
 };
@@ -82,8 +81,7 @@ impl Server {
 
     pub fn live(&self) -> Live {
         let (sender, mut pieces) = mpsc::unbounded_channel();
-        let body =
-            stream::poll_fn(move |cx| pieces.poll_recv(cx).map(|it| it.map(Ok::<_, Infallible>)));
+        let body = stream::poll_fn(move |cx| pieces.poll_recv(cx).map(|it| it.map(Ok::<_, !>)));
         self.respond(200, ("content-type", "text/event-stream"), Body::from_stream(body));
         Live(sender)
     }

@@ -88,7 +88,7 @@ impl Lines {
     fn trim(&mut self) {
         self.line.truncate(self.line.trim_ascii_end().len());
         let line = &self.line[..];
-        let mut rest = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii_start();
+        let mut rest = line.trim_prefix("\u{feff}".as_bytes()).trim_ascii_start();
         if !rest.is_empty() && *self.is_event_stream.get_or_insert(rest.starts_with(b"data:")) {
             let is_other_field = ["id:", "event:", "retry:", ":"].map(str::as_bytes);
             rest = match rest.strip_prefix(b"data:") {

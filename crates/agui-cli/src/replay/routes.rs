@@ -1,6 +1,6 @@
 //! The routes of a gateway that pages use, the controls, and the replay's own page.
 
-use std::{convert::Infallible, net::IpAddr, sync::Arc};
+use std::{net::IpAddr, sync::Arc};
 
 use agui_gateway::{Assets, DryRun, Origin, Refusal};
 use agui_protocol::{ClientMessage, Code, Handshake};
@@ -114,7 +114,7 @@ async fn recording(State(server): Shared) -> Result<String, Refusal> {
 async fn watch(State(server): Shared, body: Bytes) -> Result<Response, Refusal> {
     let link = Link::open(&server.player, server.gateway.parse_json(&body)?)?;
     let events = stream::unfold(link, async |mut link| {
-        Some((Ok::<_, Infallible>(Event::default().data(link.next().await?)), link))
+        Some((Ok::<_, !>(Event::default().data(link.next().await?)), link))
     });
     Ok(Sse::new(events).into_response())
 }
@@ -125,7 +125,7 @@ async fn upgrade(State(server): Shared, socket: WebSocketUpgrade) -> Response {
 }
 
 /// Gives `None` when either end has had enough.
-async fn talk(server: &Server, mut socket: WebSocket) -> Option<Infallible> {
+async fn talk(server: &Server, mut socket: WebSocket) -> Option<!> {
     let mut link = Link::open(&server.player, handshake(server, &mut socket).await?).ok()?;
     loop {
         tokio::select! {

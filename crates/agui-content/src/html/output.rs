@@ -13,7 +13,7 @@ pub const MAX_ESCAPES: usize = 10_000;
 pub fn serialize(document: &Document) -> Result<String, HtmlError> {
     let mut output = Output::default();
     document.write_to(&mut output).map_err(|_| HtmlError::TooManyEscapes)?;
-    Ok(String::from_utf8_lossy(&output.bytes).into_owned())
+    Ok(String::from_utf8_lossy_owned(output.bytes))
 }
 
 #[derive(Default)]

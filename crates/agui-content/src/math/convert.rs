@@ -3,10 +3,18 @@
 use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
 
 const BOXED: &str = r"\begin{array}{|c|}\hline{\displaystyle #1}\\\hline\end{array}";
+/// A formula's own commands could double its size, or add to its depth, at each expansion.
+const DEFINING: [&str; 6] =
+    [r"\def", r"\gdef", r"\let", r"\newcommand", r"\providecommand", r"\renewcommand"];
 
 pub fn convert(tex: &str, display: bool) -> Option<String> {
+    // Looks at every backslash, so that no way of cutting the TeX into tokens can hide one.
+    let mut commands = tex.match_indices('\\').filter_map(|(at, _)| first_token(&tex[at..]));
+    if commands.any(|command| DEFINING.contains(&command)) {
+        return None;
+    }
     let macros = vec![("boxed".to_owned(), BOXED.to_owned())];
-    let converter = LatexToMathML::new(MathCoreConfig { macros, ..Default::default() }).ok()?;
+    let converter = LatexToMathML::new(MathCoreConfig::default(), macros).ok()?;
     let display = if display { MathDisplay::Block } else { MathDisplay::Inline };
     let attempt = |tex: &str| converter.convert_with_local_state(&close_cells(tex), display).ok();
     // A tag is accepted only inside an environment.

@@ -49,7 +49,7 @@ const STYLES: &[(&str, &str, &str)] = &[
 
 /// Gives one `<math>` element, with no links, ids or `style` attributes.
 ///
-/// Gives `None` for TeX that is not understood, is over 8 KiB or nests more than 100 deep.
+/// Gives `None` for TeX that is not understood, defines commands, is over 8 KiB or nests more than 100 deep.
 ///
 /// ```
 /// let math = agui_content::mathml("x^2", false).unwrap();
@@ -113,6 +113,9 @@ fn write_attributes(out: &mut String, mut attributes: &str) -> Option<()> {
         (value, attributes) = rest.split_once('"')?;
         if name == "style" {
             write_style(out, value);
+        } else if name == "notation" && !value.split(' ').all(|it| it.ends_with("strike")) {
+            // Chromium draws no enclosure, and the styles stand in only for strokes.
+            return None;
         } else if lists(ATTRIBUTES, name) {
             write_attribute(out, name, value);
         }

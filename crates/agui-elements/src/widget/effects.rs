@@ -62,7 +62,7 @@ fn answer(mount: &Rc<Mount>, block: Id, tag: String, reply: js::Task<Result<Stri
         }
         let mut outcome = Some(outcome);
         mount.act(&block, &mut |widget, cx| {
-            outcome.take().map(|outcome| widget.answer(&tag, outcome, cx)).unwrap_or_default()
+            outcome.take().map_or_default(|outcome| widget.answer(&tag, outcome, cx))
         });
     });
 }

@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    mem::DropGuard,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
@@ -62,9 +63,6 @@ struct Desk {
     seen: IndexSet<(Id, u64)>,
 }
 
-/// Stops waiting for an answer when it is dropped.
-struct Waiting<'a>(&'a Post, u64);
-
 impl Cluster {
     /// Has the stream's writer carry out a request. Gives nothing if this node is the writer, or
     /// has just become it. If the writer has died, this waits until its lease has run out.
@@ -106,7 +104,7 @@ impl Cluster {
         let birth = stream.with_replica(|_, ledger| ledger.exists().then(|| ledger.birth()))?;
         self.report_first(stream).await?;
         let (waiting, answer) = self.post.expect();
-        let (from, number, stream) = (self.redis.node().clone(), waiting.1, stream.id.clone());
+        let (from, number, stream) = (self.redis.node().clone(), *waiting, stream.id.clone());
         let letter = seal(&Letter::Ask { from, number, stream, birth, request }, request.body());
         if !self.redis.send(writer, &letter).await? {
             return Ok(None);
@@ -186,12 +184,13 @@ impl Cluster {
 }
 
 impl Post {
-    fn expect(&self) -> (Waiting<'_>, oneshot::Receiver<Outcome>) {
+    /// Numbers a request, and waits for its answer until the number is dropped.
+    fn expect(&self) -> (DropGuard<u64, impl FnOnce(u64)>, oneshot::Receiver<Outcome>) {
         let (mut desk, (sender, answer)) = (self.desk(), oneshot::channel());
         desk.last_number += 1;
         let number = desk.last_number;
         desk.waiting.insert(number, sender);
-        (Waiting(self, number), answer)
+        (DropGuard::new(number, |number| _ = self.desk().waiting.remove(&number)), answer)
     }
 
     fn is_new(&self, from: &Id, number: u64) -> bool {
@@ -204,12 +203,6 @@ impl Post {
 
     fn desk(&self) -> MutexGuard<'_, Desk> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Drop for Waiting<'_> {
-    fn drop(&mut self) {
-        self.0.desk().waiting.remove(&self.1);
     }
 }
 

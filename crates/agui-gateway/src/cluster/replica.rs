@@ -162,7 +162,7 @@ fn apply(hub: &Hub, stream: &Arc<Stream>, tail: Tail, node: &Id) -> Result<(), F
         if let Role::Writer { term } = replica.role {
             let is_ours = writer.is_none_or(|writer| writer == *node)
                 && commits.iter().all(|(position, _)| position.term == term);
-            return is_ours.then_some(()).ok_or_else(unavailable);
+            return is_ours.ok_or_else(unavailable);
         }
         let ledger = &mut state.ledger;
         let birth = ledger.exists().then(|| ledger.birth());

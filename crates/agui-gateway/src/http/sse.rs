@@ -1,7 +1,6 @@
 //! Responses of server-sent events.
 
 use std::{
-    convert::Infallible,
     fmt::Display,
     io::{self, Write},
 };
@@ -80,7 +79,7 @@ impl Events {
 pub(super) fn respond(source: impl Source) -> Response {
     let pieces = stream::unfold(source, |mut source| async {
         let piece = source.next().await?.plain().to_vec();
-        Some((Ok::<_, Infallible>(piece), source))
+        Some((Ok::<_, !>(piece), source))
     });
     (HEADERS, Body::from_stream(pieces)).into_response()
 }
@@ -95,7 +94,7 @@ pub(super) fn respond_for_long(request: &Parts, source: impl Source) -> Response
     };
     let body = stream::once(async move {
         handoff.request(move |socket| drop(tokio::spawn(send(socket, is_chunked, source))));
-        pending::<Result<&[u8], Infallible>>().await
+        pending::<Result<&[u8], !>>().await
     });
     (HEADERS, [(header::CONNECTION, "close")], Body::from_stream(body)).into_response()
 }

@@ -67,7 +67,7 @@ impl AppRequest {
     /// If the viewer may only read.
     pub fn check_may_act(&self) -> Result<(), Fault> {
         let refusal = || Code::Forbidden.because("this viewer may only read, and so may the app");
-        self.may_act.then_some(()).ok_or_else(refusal)
+        self.may_act.ok_or_else(refusal)
     }
 
     /// Counts one of `what`. Each app has rates of its own, so it can use up no other's.

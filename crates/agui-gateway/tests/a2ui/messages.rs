@@ -1,5 +1,7 @@
 //! What the gateway makes of an agent's messages, and of what pages report.
 
+use std::assert_matches;
+
 use agui_protocol::{Code, Event, Op, a2ui::CATALOG_ID};
 use serde_json::{Value, json};
 
@@ -155,7 +157,7 @@ fn what_is_still_missing_at_the_end_shows_and_is_reported() {
             fault.message.contains(&format!("`/components/{missing}`: it never arrived")),
             "{fault}"
         );
-        assert!(matches!(stream.events(), [Event::Error { .. }]));
+        assert_matches!(stream.events(), [Event::Error { .. }]);
         assert_eq!(page.text(&mut stream), UNAVAILABLE);
     }
 }
@@ -166,7 +168,7 @@ fn a_producer_that_goes_silent_is_told_too() {
     for now in [5_000, 400_000] {
         stream.ledger.tick(now);
     }
-    assert!(matches!(stream.events(), [Event::Error { .. }]));
+    assert_matches!(stream.events(), [Event::Error { .. }]);
     assert!(stream.ledger.is_idle());
 }
 
@@ -233,7 +235,7 @@ fn a_later_turn_finds_the_surface_but_another_agent_does_not() {
         stream.send(&sent).unwrap();
     }
     let blocks: Vec<_> = stream.ledger.slots().values().flat_map(|slot| slot.blocks()).collect();
-    assert!(matches!(blocks[..], [block] if block.surface().unwrap().data()["a"] == 1));
+    assert_matches!(blocks[..], [block] if block.surface().unwrap().data()["a"] == 1);
 
     (stream.producer.agent, stream.producer.domains) = ("other".into(), Some(vec!["other".into()]));
     assert!(stream.send(&define(json!([text("root", "Mine")]))).is_err());

@@ -82,7 +82,7 @@ impl Server {
         nodes: usize,
         set_up: impl SetUp,
     ) -> Self {
-        let cluster = redis.as_ref().map(|redis| redis.config()).unwrap_or_default();
+        let cluster = redis.as_ref().map_or_default(|redis| redis.config());
         let config = Config { secret: Some(SECRET.into()), cluster, ..Config::new(folder.path()) };
         let open = |_| set_up.clone()(config.clone()).open().expect("a gateway");
         let nodes: Vec<_> = (0..nodes).map(open).collect();

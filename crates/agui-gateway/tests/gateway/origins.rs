@@ -1,5 +1,7 @@
 //! Owners, known by a cookie or by the app's hook, and the pages that may act for them.
 
+use std::assert_matches;
+
 use agui_gateway::{Builder, Config, Gateway};
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
@@ -138,7 +140,7 @@ async fn a_websocket_must_come_from_an_own_or_allowed_page() {
     }
     for origin in [ELSEWHERE, "null"] {
         let refusal = socket(&server, &[("origin", origin)]).await.err();
-        assert!(matches!(refusal, Some(Error::Http(response)) if response.status() == 403));
+        assert_matches!(refusal, Some(Error::Http(response)) if response.status() == 403);
     }
 }
 

@@ -73,7 +73,7 @@ impl Session {
 
     /// The agent behind a run, or else the producer's name.
     pub fn writer<'a>(&'a self, by: &'a str) -> &'a str {
-        self.agents_of_runs.get(by).map_or(by.strip_prefix("push:").unwrap_or(by), |agent| agent)
+        self.agents_of_runs.get(by).map_or(by.trim_prefix("push:"), |agent| agent)
     }
 
     pub fn role(&self, writer: &str) -> &'static str {

@@ -140,7 +140,7 @@ impl<'a> Line<'a> {
 
     /// How long after the commit something happened.
     pub fn delay(&self, time: Option<Time>) -> String {
-        time.map(|time| ["+", &duration(time - self.at)].concat()).unwrap_or_default()
+        time.map_or_default(|time| ["+", &duration(time - self.at)].concat())
     }
 
     fn end(&self) -> Time {
@@ -166,7 +166,7 @@ impl<'a> Line<'a> {
         toned("div", self.status.tone())
             .class("row")
             .attr("role", "option")
-            .child(cell(&self.frame.map(|frame| frame.seq.to_string()).unwrap_or_default()))
+            .child(cell(&self.frame.map_or_default(|frame| frame.seq.to_string())))
             .child(el("span").child(el("i").text(self.status.word())))
             .child(cell(self.slot))
             .child(el("span").children(op).text(&self.summary))

@@ -93,7 +93,7 @@ impl<'a> Graph<'a> {
 
         let own = (stream, stream);
         let connection = inspector.page.connections.iter().find(|it| it.stream == stream);
-        self.vertex(STREAMS, own).about = connection.map(|it| it.state.clone()).unwrap_or_default();
+        self.vertex(STREAMS, own).about = connection.map_or_default(|it| it.state.clone());
         for writer in session.agents.iter().chain(session.writes.iter().map(|(it, _)| it)) {
             self.vertex(AGENTS, ("", writer)).about = session.role(writer).into();
             self.edges[AGENTS].entry((("", writer), own)).or_default();

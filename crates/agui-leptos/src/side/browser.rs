@@ -1,6 +1,6 @@
 //! In the browser, the runtime takes over from what the server rendered.
 
-use std::{any::Any, cell::RefCell, rc::Rc, sync::Arc};
+use std::{any::Any, cell::RefCell, mem::DropGuard, rc::Rc, sync::Arc};
 
 use agui_elements::Handle;
 use agui_view::{Address, Language, Page};
@@ -94,21 +94,9 @@ pub fn connect(agui: Agui) {
             }
         });
         let _ = root.add_event_listener_with_callback(name, note.as_ref().unchecked_ref());
-        StoredValue::new_local(Undo({
-            let root = root.clone();
-            move || {
-                _ = root.remove_event_listener_with_callback(name, note.as_ref().unchecked_ref())
-            }
+        StoredValue::new_local(DropGuard::new((root.clone(), note), move |(root, note)| {
+            _ = root.remove_event_listener_with_callback(name, note.as_ref().unchecked_ref());
         }));
-    }
-}
-
-/// Calls its function when it is dropped.
-struct Undo<F: Fn()>(F);
-
-impl<F: Fn()> Drop for Undo<F> {
-    fn drop(&mut self) {
-        self.0();
     }
 }
 
@@ -202,7 +190,7 @@ where
 pub fn register((name, renderer): Entry) {
     once_hydrated(move || {
         let undo = agui_elements::register_component(&name, &renderer)?;
-        Ok(Box::new(Undo(move || _ = undo.call0(&JsValue::NULL))))
+        Ok(Box::new(DropGuard::new(undo, |undo| _ = undo.call0(&JsValue::NULL))))
     });
 }
 

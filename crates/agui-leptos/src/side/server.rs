@@ -25,7 +25,7 @@ pub fn element(
     let slot = name.parse().unwrap_or_else(|fault| panic!("<{tag}>: {fault}"));
     let shadow =
         template.map(|html| format!(r#"<template shadowrootmode="open">{html}</template>"#));
-    let placeholder = placeholder.map(|view| view().to_html()).unwrap_or_default();
+    let placeholder = placeholder.map_or_default(|view| view().to_html());
     let html = shadow.unwrap_or_default() + &expect_page().slot_html(&slot, &placeholder);
     custom(tag).attr(attribute, name).inner_html(html).into_any()
 }

@@ -37,8 +37,7 @@ pub(super) async fn call(
         "ui/message" => say(request, params).await,
         "ui/update-model-context" => {
             let data = params.get("structuredContent").filter(|it| !it.is_null());
-            let parts =
-                [plain_text(&params["content"]), data.map(Value::to_string).unwrap_or_default()];
+            let parts = [plain_text(&params["content"]), data.map_or_default(Value::to_string)];
             request.keep_context(bounded(parts.join("\n").trim())?).await?;
             Ok(json!({}))
         }

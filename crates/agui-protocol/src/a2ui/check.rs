@@ -192,7 +192,7 @@ impl<'a> Checker<'a> {
             (Count(least), value) => {
                 Some(value).filter(|it| it.as_u64().is_some_and(|it| it >= least))
             }
-            (_, value) => Some(value).filter(|_| shape == Any),
+            (_, value) => (shape == Any).then_some(value),
         };
         fits.ok_or_else(|| self.wrong("wrong type", shape))
     }

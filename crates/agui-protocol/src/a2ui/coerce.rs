@@ -78,7 +78,7 @@ pub fn object<const N: usize>(members: [(&str, Value); N]) -> Value {
 
 /// Reads `+1`, `.5`, `5.` and `007` too. It goes through JSON's parser, which a page has already.
 pub fn parse_number(text: &str) -> Option<f64> {
-    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let unsigned = text.trim_prefix(['+', '-']);
     let (mantissa, exponent) =
         unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));

@@ -128,8 +128,7 @@ fn trusted(declared: &Value, given: &Value) -> Value {
             items.iter().enumerate().map(|(at, item)| trusted(item, &given[at])).collect()
         }
         Value::Object(map) if !map.contains_key("@path") && !map.contains_key("@call") => {
-            let members =
-                map.iter().map(|(key, member)| (key.strip_prefix('@').unwrap_or(key), member));
+            let members = map.iter().map(|(key, member)| (key.trim_prefix('@'), member));
             members.map(|(key, member)| (key, trusted(member, &given[key]))).collect()
         }
         _ => given.clone(),

@@ -160,7 +160,7 @@ impl<'a> Resolver<'a> {
     fn members(&mut self, map: &Map<String, Value>) -> Option<Value> {
         let mut resolved = Map::new();
         for (key, member) in map {
-            resolved.insert(key.strip_prefix('@').unwrap_or(key).into(), self.try_value(member)?);
+            resolved.insert(key.trim_prefix('@').into(), self.try_value(member)?);
         }
         Some(resolved.into())
     }
@@ -180,7 +180,7 @@ impl<'a> Resolver<'a> {
             let decimals = amount("decimals").or(decimals).map(|count| (count as usize).min(20));
             let grouping = args["grouping"].is_null() || truth(&args["grouping"]);
             let format = |number| number::format(platform, number, currency, decimals, grouping);
-            amount("value").map(format).unwrap_or_default()
+            amount("value").map_or_default(format)
         };
         Some(match name {
             "required" => {
@@ -228,7 +228,7 @@ impl<'a> Resolver<'a> {
                 let pattern =
                     args["format"].as_str().filter(|it| !it.is_empty()).unwrap_or("yyyy-MM-dd");
                 let moment = Timestamp::parse(&text("value"));
-                moment.map(|moment| moment.format(pattern, platform)).unwrap_or_default().into()
+                moment.map_or_default(|moment| moment.format(pattern, platform)).into()
             }
             "pluralize" => {
                 let exact = ["zero", "one", "two"].into_iter().zip([0.0, 1.0, 2.0]);

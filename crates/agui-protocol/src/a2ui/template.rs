@@ -42,7 +42,7 @@ impl<'a> Parser<'a> {
                 self.expression(0)?
             } else {
                 let before = self.0.find("${").map(|at| &self.0[..at]);
-                let text = before.map_or(self.0, |text| text.strip_suffix('\\').unwrap_or(text));
+                let text = before.map_or(self.0, |text| text.trim_suffix('\\'));
                 self.0 = &self.0[text.len()..];
                 text.into()
             });
@@ -62,9 +62,8 @@ impl<'a> Parser<'a> {
         if let Some(quote) = ["'", "\""].into_iter().find(|quote| self.eat(quote)) {
             return self.string(quote);
         }
-        let unsigned = self.0.strip_prefix(['+', '-']).unwrap_or(self.0);
-        if unsigned.strip_prefix('.').unwrap_or(unsigned).starts_with(|c: char| c.is_ascii_digit())
-        {
+        let unsigned = self.0.trim_prefix(['+', '-']);
+        if unsigned.trim_prefix('.').starts_with(|c: char| c.is_ascii_digit()) {
             return parse_number(self.word("+-.")).map(json_number).ok_or("a number");
         }
         let word = self.word("/.-~@");

@@ -29,7 +29,7 @@ fn anchored<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
     };
     members.iter().find_map(|(keyword, value)| match (keyword.as_str(), value) {
         ("$anchor" | "$dynamicAnchor" | "$id", Value::String(own)) => {
-            (own.strip_prefix('#').unwrap_or(own) == name).then_some(schema)
+            (own.trim_prefix('#') == name).then_some(schema)
         }
         _ => anchored(value, name),
     })

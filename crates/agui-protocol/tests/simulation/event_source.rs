@@ -33,7 +33,7 @@ impl EventSource {
     }
 
     pub fn is_current(&self, server: &Server) -> bool {
-        let shows = |slot| self.slots.get(slot).map(Slot::snapshot).unwrap_or_default();
+        let shows = |slot| self.slots.get(slot).map_or_default(Slot::snapshot);
         self.request.slots.iter().flatten().all(|slot| shows(slot) == server.log().latest(slot))
     }
 

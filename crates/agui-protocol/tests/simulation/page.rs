@@ -49,7 +49,7 @@ impl Page {
     }
 
     pub fn is_current(&self, server: &Server) -> bool {
-        let shows = |slot| self.client.slot(slot).map(Slot::snapshot).unwrap_or_default();
+        let shows = |slot| self.client.slot(slot).map_or_default(Slot::snapshot);
         let runs = SlotName::runs();
         self.client.status() == Status::Live
             && self.watched.iter().chain([&runs]).all(|it| shows(it) == server.log().latest(it))
@@ -83,7 +83,7 @@ impl Page {
             }
             4..7 => {
                 let ledger = &mut server.ledger;
-                let snapshot = ledger.slots().get(&slot).map(Slot::snapshot).unwrap_or_default();
+                let snapshot = ledger.slots().get(&slot).map_or_default(Slot::snapshot);
                 let waits_for = Some((server.life, ledger.ticket()));
                 self.rendered.get_or_insert(Rendered {
                     slot,

@@ -1,8 +1,11 @@
 //! Every op and format.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicUsize, Ordering},
+use std::{
+    assert_matches,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
 
 use agui_protocol::{
@@ -95,7 +98,7 @@ fn parallel_tools_update_in_place_and_later_text_shows_below() {
         ["Looking.", "search: Done", "search: Failed", "sum: Done", "Found."]
     );
     let first = &stream.blocks(TRANSCRIPT)[1].content;
-    assert!(matches!(first, Content::Tool(tool) if tool.args == Some(json!({ "q": 1 }))));
+    assert_matches!(first, Content::Tool(tool) if tool.args == Some(json!({ "q": 1 })));
 }
 
 #[test]

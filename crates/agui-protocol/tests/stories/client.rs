@@ -1,6 +1,6 @@
 //! How a page keeps its connection, and what it shows meanwhile.
 
-use std::{collections::HashSet, iter};
+use std::{assert_matches, collections::HashSet, iter};
 
 use agui_protocol::{
     Body, ClientMessage, Code, Frame, Millis, Reader, Slot,
@@ -90,7 +90,7 @@ impl Tab {
     }
 
     fn text(&self) -> String {
-        self.client.slot(&name(MAIN)).map(Slot::text).unwrap_or_default()
+        self.client.slot(&name(MAIN)).map_or_default(Slot::text)
     }
 }
 
@@ -254,7 +254,7 @@ fn new_slots_cost_one_message_on_a_websocket_and_one_reconnect_over_sse() {
         [SIDE, TRANSCRIPT].into_iter().for_each(|slot| tab.client.watch(name(slot)));
         (tab.commands(), tab.client.status())
     };
-    assert!(matches!(commands(WebSocket).0[..], [Send(ClientMessage::Handshake(_))]));
+    assert_matches!(commands(WebSocket).0[..], [Send(ClientMessage::Handshake(_))]);
     assert_eq!(commands(Sse), (vec![Close, Open(Sse)], Status::Live));
 }
 

@@ -1,5 +1,7 @@
 //! Numbers, repeats, idempotency keys and gaps.
 
+use std::assert_matches;
+
 use agui_protocol::{Code, Limits};
 
 use crate::harness::*;
@@ -103,5 +105,5 @@ fn a_parked_chunk_that_turns_out_wrong_is_reported_and_blocks_nothing() {
     stream.push([wrong, chunk(3, "c")]);
     stream.push([chunk(1, "a")]);
     assert_eq!(stream.shows(MAIN), ["ac"]);
-    assert!(matches!(stream.reports()[..], [(Code::Invalid, text)] if text.contains("`nowhere`")));
+    assert_matches!(stream.reports()[..], [(Code::Invalid, text)] if text.contains("`nowhere`"));
 }

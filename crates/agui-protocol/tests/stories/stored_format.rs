@@ -1,6 +1,8 @@
 //! Streams that an earlier release stored must keep loading. The fixture is never regenerated: a
 //! new format gets a new one beside it.
 
+use std::assert_matches;
+
 use agui_protocol::{Code, Content, Event, Progress, RunStatus};
 use serde_json::json;
 
@@ -43,7 +45,7 @@ fn check_content(stream: &Stream) {
     let formula = &stream.blocks(TRANSCRIPT)[3];
     assert_eq!(formula.typeset, [(u64::MAX, "<math></math>".into())]);
     assert_eq!((formula.state, stream.run_status()), (Progress::Stopped, RunStatus::Stopped));
-    assert!(matches!(
+    assert_matches!(
         stream.ledger.events(),
         [
             Event::Error { .. },
@@ -53,7 +55,7 @@ fn check_content(stream: &Stream) {
             Event::Prompt { .. },
             Event::Stop { .. }
         ]
-    ));
+    );
 }
 
 #[test]
@@ -92,5 +94,5 @@ fn format_1_loads_components_forms_and_surfaces() {
     assert_eq!(form.errors, json!({ "/city": "Unknown" }));
     assert_eq!(surface.data(), &json!({ "name": "杭州" }));
     assert!(surface.component("root").is_some_and(|(root, _)| root["component"] == "Text"));
-    assert!(matches!(stream.ledger.events(), [Event::Event { data, .. }] if data["city"] == "x"));
+    assert_matches!(stream.ledger.events(), [Event::Event { data, .. }] if data["city"] == "x");
 }

@@ -141,8 +141,7 @@ impl<'a> Draw<'a, '_> {
     /// The name of the icon that is all a button shows.
     fn lone_icon(&mut self) -> Option<String> {
         let (child, _) = self.pass.surface.component(self.word("child")?)?;
-        let name =
-            self.values.value(Some(&child["name"]).filter(|_| child["component"] == "Icon")?);
+        let name = self.values.value((child["component"] == "Icon").then_some(&child["name"])?);
         name.as_str().map(Into::into)
     }
 

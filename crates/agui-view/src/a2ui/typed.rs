@@ -37,10 +37,7 @@ pub(super) fn moment_text(value: &str, kind: &str, platform: &dyn Platform) -> S
         "time" => "HH:mm",
         _ => "yyyy-MM-ddTHH:mm",
     };
-    Timestamp::parse(value)
-        .or_else(time_only)
-        .map(|it| it.format(pattern, platform))
-        .unwrap_or_default()
+    Timestamp::parse(value).or_else(time_only).map_or_default(|it| it.format(pattern, platform))
 }
 
 /// The value for what was picked. A date and time keeps its offset, or else gets the user's.

@@ -59,7 +59,7 @@ impl Widget for Mounted {
     }
 
     fn take_effects(&mut self) -> Vec<Effect> {
-        self.instance.as_mut().map(|instance| instance.take_effects()).unwrap_or_default()
+        self.instance.as_mut().map_or_default(|instance| instance.take_effects())
     }
 
     fn draft(&self) -> Option<Value> {

@@ -124,7 +124,7 @@ pub(super) fn position(value: &Value, words: &[&str], fits: &mut bool) -> usize 
 
 fn find<'a>(object: &'a Value, snake_case: &str) -> Option<&'a Value> {
     let (mut key, mut starts_word) = (String::new(), false);
-    for letter in snake_case.strip_prefix("r#").unwrap_or(snake_case).chars() {
+    for letter in snake_case.trim_prefix("r#").chars() {
         if letter != '_' {
             key.push(if starts_word { letter.to_ascii_uppercase() } else { letter });
         }

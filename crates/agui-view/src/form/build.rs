@@ -167,7 +167,7 @@ impl Builder<'_> {
             }
             _ => {}
         }
-        field.shown = field.given.as_ref().map(|it| field.show(it, self.env)).unwrap_or_default();
+        field.shown = field.given.as_ref().map_or_default(|it| field.show(it, self.env));
         self.edits.apply(field, self.focused);
     }
 
@@ -260,7 +260,7 @@ impl Builder<'_> {
             let valid = branches.iter().position(|it| env.check(&it.schema, given).is_ok());
             valid.or_else(|| branches.iter().position(|it| env.resembles(&it.schema, given)))
         });
-        union.shown = meant.map(|at| at.to_string()).unwrap_or_default();
+        union.shown = meant.map_or_default(|at| at.to_string());
         self.edits.apply(union, self.focused);
 
         let mut shared = flat.schema.clone();

@@ -95,7 +95,7 @@ impl<'a> Check<'a> {
                 }
                 for (key, needs) in members(limit) {
                     if value.get(key).is_some() {
-                        has_all(value, needs).then_some(()).ok_or(("required", needs))?;
+                        has_all(value, needs).ok_or(("required", needs))?;
                         self.schema(needs, value)?;
                     }
                 }

@@ -23,10 +23,10 @@ pub fn read(text: &str, host: &dyn Host) -> Option<Value> {
     let text = narrow(text);
     let (sign, digits) = match text.strip_prefix('-') {
         Some(digits) => ("-", digits),
-        None => ("", text.strip_prefix('+').unwrap_or(&text)),
+        None => ("", text.trim_prefix('+')),
     };
     let (whole, fraction) = match (digits.split_once(','), digits.split_once('.')) {
-        (Some(parts), _) => Some(parts).filter(|_| has_decimal_comma(host))?,
+        (Some(parts), _) => has_decimal_comma(host).then_some(parts)?,
         // Where the comma is the decimal sign, 1.500 may be fifteen hundred.
         (_, Some((whole, fraction)))
             if fraction.len() == 3 && whole > "0" && has_decimal_comma(host) =>

@@ -60,6 +60,6 @@ impl Env<'_> {
         let own = self.host.message(key);
         let wording = own.as_deref().unwrap_or(self.language.pick(english, chinese));
         let Some((before, after)) = wording.split_once('{') else { return wording.into() };
-        [before, detail, after.strip_prefix('}').unwrap_or(after)].concat()
+        [before, detail, after.trim_prefix('}')].concat()
     }
 }

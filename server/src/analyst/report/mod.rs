@@ -155,7 +155,7 @@ impl Report<'_> {
                 .map(percent)
                 .map(|it| say!(words, "{it} of the total", "占{it}")),
         };
-        let note = note.map(|note| say!(words, ", {note}", "，{note}")).unwrap_or_default();
+        let note = note.map_or_default(|note| say!(words, ", {note}", "，{note}"));
         say!(words, "**{name}** ({value}{note})", "**{name}**（{value}{note}）")
     }
 
@@ -206,7 +206,7 @@ impl Report<'_> {
         let mut table = line(grouping, words.metric(metric), share, change);
         table += &line(":--", "--:", "--:", "--:");
         for (group, figure) in findings.listed() {
-            let share = findings.share(figure).map(percent).unwrap_or_default();
+            let share = findings.share(figure).map_or_default(percent);
             let change = figure.change.map_or("–".into(), |change| words.change(metric, change));
             table += &line(&words.group(group), &exact(metric, figure.value), &share, &change);
         }

@@ -7,7 +7,7 @@ use crate::analyst::question;
 fn report(orders: &Orders, text: &str) -> [String; 3] {
     let reading = question::read(text, &[]);
     let plan = reading.plan.unwrap();
-    let baseline = plan.baseline_query().map(|query| orders.query(&query)).unwrap_or_default();
+    let baseline = plan.baseline_query().map_or_default(|query| orders.query(&query));
     let table = orders.query(&plan.query);
     let findings = Findings::new(plan, &table, &baseline);
     let report = Report { words: Words(reading.language), findings: &findings };

@@ -132,6 +132,7 @@ impl Links {
     fn read(wasm: &[u8]) -> Result<Self> {
         let mut links = Self::default();
         let (mut exports, mut code, mut data) = (Vec::new(), 0, 0);
+        let place = |part| wasm.subslice_range(part).map_or_default(Range::from);
         for payload in Parser::new(0).parse_all(wasm) {
             match payload? {
                 Payload::ImportSection(imports) => {
@@ -157,17 +158,18 @@ impl Links {
                         }
                     }
                 }
-                Payload::CodeSectionStart { range, .. } => code = range.start,
-                Payload::CodeSectionEntry(body) => links.functions.push(body.range()),
+                Payload::CodeSectionStart { unchecked_range, .. } => {
+                    code = unchecked_range.start as usize
+                }
+                Payload::CodeSectionEntry(body) => links.functions.push(place(body.as_bytes())),
                 Payload::DataSection(segments) => {
-                    data = segments.range().start;
+                    data = segments.range().start as usize;
                     for segment in segments {
                         let segment = segment?;
                         let DataKind::Active { offset_expr, .. } = segment.kind else {
                             bail!("a module with threads cannot be split");
                         };
-                        let place = segment.range.end - segment.data.len()..segment.range.end;
-                        links.segments.push((constant(&offset_expr)?, place));
+                        links.segments.push((constant(&offset_expr)?, place(segment.data)));
                     }
                 }
                 Payload::CustomSection(section) => match (section.as_known(), section.name()) {

@@ -35,7 +35,7 @@ fn places(wasm: &[u8]) -> Result<Vec<usize>> {
                 }
             }
             Payload::CodeSectionEntry(body) => {
-                let mut own: Vec<_> = wasm[body.range()].windows(RUN).collect();
+                let mut own: Vec<_> = body.as_bytes().windows(RUN).collect();
                 own.sort_unstable();
                 own.dedup();
                 runs.push(own);

@@ -1,7 +1,6 @@
 //! A node's two connections to Redis, and the task that keeps them and its lease alive.
 
 use std::{
-    convert::Infallible,
     io,
     sync::{Arc, LazyLock, OnceLock},
     thread,
@@ -178,7 +177,7 @@ impl Link {
     }
 
     /// Connects, and renews the lease until a connection fails.
-    async fn serve(self: &Arc<Self>, key: Key) -> Result<Infallible, StoreError> {
+    async fn serve(self: &Arc<Self>, key: Key) -> Result<!, StoreError> {
         let broken = Arc::<Notify>::default();
         let mut commands = self.connect(broken.clone()).await?;
         let mut subscriptions = self.connect(broken.clone()).await?;

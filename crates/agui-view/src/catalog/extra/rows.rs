@@ -31,7 +31,7 @@ pub fn text(value: &Value) -> Cow<'_, str> {
         Value::String(text) => text.into(),
         other => {
             let json = other.to_string();
-            json.strip_suffix(".0").unwrap_or(&json).to_owned().into()
+            json.trim_suffix(".0").to_owned().into()
         }
     }
 }

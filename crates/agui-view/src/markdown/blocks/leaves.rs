@@ -70,8 +70,8 @@ impl Document {
 
         let so_far = &mut self.tree.edit(run).text;
         // A run's last space would be trimmed, so it begins the next run.
-        let mut forced = (so_far.len() > LONGEST && !in_image)
-            .then(|| so_far.strip_suffix(SPACE).unwrap_or(so_far).len());
+        let mut forced =
+            (so_far.len() > LONGEST && !in_image).then(|| so_far.trim_suffix(SPACE).len());
         so_far.push_str(text);
         while let Some(at) = forced.take().or_else(|| cut(&self.tree[run])) {
             let finished = &mut self.tree.edit(run).text;

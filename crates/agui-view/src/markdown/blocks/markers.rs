@@ -56,7 +56,7 @@ pub fn task(text: &str) -> Option<bool> {
 }
 
 pub fn alert(text: &str) -> Option<Alert> {
-    let name = text.trim_end().strip_prefix("[!")?.strip_suffix(']')?;
+    let name = text.trim_end().strip_circumfix("[!", ']')?;
     Some(match name.to_ascii_lowercase().as_str() {
         "note" => Alert::Note,
         "tip" => Alert::Tip,

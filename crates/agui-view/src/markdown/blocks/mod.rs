@@ -137,7 +137,7 @@ impl Document {
             Some(b'\r') => "\n",
             Some(_) => "",
         };
-        let unread = rest.strip_prefix(skipped).unwrap_or(rest);
+        let unread = rest.trim_prefix(skipped);
         self.read += rest.len() - unread.len();
         unread
     }

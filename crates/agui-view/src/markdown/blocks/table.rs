@@ -64,7 +64,7 @@ impl Document {
         };
         table.row = self.tree.append(section, Kind::Row { columns: table.columns.len() });
         (table.cell, table.pipes) = (None, 0);
-        self.add_cells(text.strip_prefix('|').unwrap_or(text), end);
+        self.add_cells(text.trim_prefix('|'), end);
     }
 
     pub(super) fn add_cells(&mut self, text: &str, end: End) {
@@ -118,7 +118,7 @@ fn columns(rule: &str) -> Option<Arc<[Option<&'static str>]>> {
 }
 
 fn cells(row: &str) -> Vec<&str> {
-    let mut cells: Vec<_> = split_at_pipes(row.strip_prefix('|').unwrap_or(row)).collect();
+    let mut cells: Vec<_> = split_at_pipes(row.trim_prefix('|')).collect();
     cells.pop_if(|last| last.trim_matches(SPACE).is_empty());
     cells
 }

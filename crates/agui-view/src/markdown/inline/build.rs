@@ -163,6 +163,6 @@ fn titled(element: Element, title: &str) -> Element {
 
 fn code_span(source: &str) -> Element {
     let code = source.replace('\n', " ");
-    let unpadded = code.strip_prefix(' ').and_then(|code| code.strip_suffix(' '));
+    let unpadded = code.strip_circumfix(' ', ' ');
     el("code").text(unpadded.filter(|code| !code.trim().is_empty()).unwrap_or(&code))
 }

@@ -109,8 +109,7 @@ impl Data {
         self.positions = measured.unwrap_or_else(|| (0..rows.len()).map(|at| at as f64).collect());
         let margin = if has_bands { 0.5 } else { 0.0 };
         let (first, last) = (self.positions[0] - margin, self.positions[rows.len() - 1] + margin);
-        self.domain =
-            Some((first, last)).filter(|_| is_measured && self.label(rows, 0).is_number());
+        self.domain = (is_measured && self.label(rows, 0).is_number()).then_some((first, last));
         for position in &mut self.positions {
             *position = (*position - first) / (last - first);
         }
