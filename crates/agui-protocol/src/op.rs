@@ -138,7 +138,7 @@ impl Op {
         matches!(self, Self::Replace { .. } | Self::Delete { id: None })
     }
 
-    /// Whether all that the slot held before is sure to be there afterwards.
+    /// Whether it takes back nothing that was written. An append's `keep` only cleans HTML anew.
     pub(crate) fn only_adds(&self) -> bool {
         matches!(
             self,

@@ -80,6 +80,28 @@ async fn a_fresh_token_resumes_text_that_has_only_grown() {
 }
 
 #[tokio::test]
+async fn a_fresh_token_resumes_html_that_was_open() {
+    let server = Server::new().await;
+    let stream = server.create().await;
+    let html = |content: &str| {
+        let mut frame = op("append", NOTES, content);
+        frame["data"]["format"] = "text/html".into();
+        frame
+    };
+    let through = stream.push(&[html("<p>Rain ")]).await["seq"].clone();
+    stream.push(&[html("by noon.</p>")]).await;
+    let token = stream.issue(json!({})).await;
+    let handshake = json!({ "stream": stream.id, "through": through });
+    let mut viewer = Viewer::connect(&server, TRANSPORTS[0], Some(&token), handshake).await;
+    let edit = &viewer.next_of("data").await["payload"];
+    assert_eq!(
+        (&edit["keep"], &edit["content"]),
+        (&json!("<p>Rain ".len()), &json!("by noon.</p>"))
+    );
+    assert_eq!(viewer.count("reset"), 0);
+}
+
+#[tokio::test]
 async fn a_recording_has_the_history_since_its_token() {
     let server = Server::new().await;
     let stream = server.create().await;
