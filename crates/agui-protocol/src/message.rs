@@ -1,8 +1,8 @@
 //! What a page sends to the gateway, and what an agent hears of it.
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use serde_json::{Map, Value};
 
 use crate::{DEFAULT_AGENT, Fault, Id, SlotName};
 
@@ -71,8 +71,16 @@ pub struct Input {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proof: Option<String>,
     /// What the user did.
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "named_action")]
+    #[cfg_attr(test, schemars(with = "Action"))]
     pub action: Action,
+}
+
+/// In a flattened enum, serde would take a number as `type` for the position of a variant.
+fn named_action<'de, D: Deserializer<'de>>(fields: D) -> Result<Action, D::Error> {
+    let fields = Map::deserialize(fields)?;
+    let name = fields.get("type").map(String::deserialize).transpose();
+    name.and_then(|_| Action::deserialize(fields)).map_err(D::Error::custom)
 }
 
 /// The things that a user can do.

@@ -30,7 +30,6 @@ pub(super) async fn input(
             },
         );
     }
-    gateway.message_type(&body)?;
     let mut input: Input = gateway.parse_json(&body)?;
     input.key = input.key.or(header(request, IDEMPOTENCY_KEY)?.map(Into::into));
     Ok(Json(gateway.act(request, None, input).await?).into_response())

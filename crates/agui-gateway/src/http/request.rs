@@ -10,7 +10,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures_util::{StreamExt, TryStreamExt};
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 use tokio::time::timeout;
 use url::form_urlencoded;
 
@@ -107,15 +107,6 @@ impl Gateway {
     pub(super) fn parse_json<T: DeserializeOwned>(&self, body: &[u8]) -> Result<T, Fault> {
         parse_json(self.limits(), body)
     }
-
-    /// The `type` of a page's message. Ask for it first, or serde takes a number for a variant.
-    pub(super) fn message_type(&self, body: &[u8]) -> Result<String, Fault> {
-        #[derive(Deserialize)]
-        struct Envelope {
-            r#type: String,
-        }
-        self.parse_json(body).map(|Envelope { r#type: kind }| kind)
-    }
 }
 
 /// Reads JSON, whatever the content type says. An empty body counts as `{}`.
@@ -127,7 +118,7 @@ pub(crate) fn parse_json<T: DeserializeOwned>(limits: &Limits, body: &[u8]) -> R
 }
 
 pub(super) fn trim(body: &[u8]) -> &[u8] {
-    body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body).trim_ascii()
+    body.trim_prefix("\u{feff}".as_bytes()).trim_ascii()
 }
 
 pub(super) fn header<'a>(request: &'a Parts, name: &str) -> Result<Option<&'a str>, Fault> {

@@ -12,6 +12,7 @@ use axum::{
     response::Response,
 };
 use futures_util::SinkExt;
+use serde::Deserialize;
 use tokio::time::{Instant, interval_at, sleep_until, timeout};
 
 use super::request::{Refusal, query};
@@ -84,12 +85,17 @@ impl From<Fault> for Ending {
     }
 }
 
+/// Tells a message that steers the link from an input.
+#[derive(Deserialize)]
+struct Envelope {
+    r#type: String,
+}
+
 impl Link {
     async fn serve(&mut self) -> Result<(), Ending> {
         let no_handshake = || Code::Invalid.because("send a `handshake` first, within 10 seconds");
         let first =
             timeout(HANDSHAKE_WAIT, self.first_message()).await.map_err(|_| no_handshake())??;
-        self.gateway.message_type(&first)?;
         let ClientMessage::Handshake(handshake) = self.gateway.parse_json(&first)? else {
             return Err(no_handshake().into());
         };
@@ -164,7 +170,7 @@ impl Link {
 
     async fn handle(&mut self, json: &[u8], subscription: &Subscription) -> Result<(), Ending> {
         let outcome = async {
-            let kind = self.gateway.message_type(json)?;
+            let Envelope { r#type: kind } = self.gateway.parse_json(json)?;
             if matches!(kind.as_str(), "handshake" | "backpressure" | "ack") {
                 return steer(self.gateway.parse_json(json)?, subscription).map(|()| None);
             }
