@@ -1,4 +1,4 @@
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import js from "@eslint/js";
 import { defineConfig, includeIgnoreFile } from "eslint/config";
 import globals from "globals";
@@ -6,7 +6,7 @@ import globals from "globals";
 const shipped = ["packages/*/src/**", "crates/*/js/**", "public/**"];
 
 export default defineConfig([
-  includeIgnoreFile(fileURLToPath(new URL(".gitignore", import.meta.url))),
+  includeIgnoreFile(join(import.meta.dirname, ".gitignore")),
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

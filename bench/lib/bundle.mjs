@@ -1,12 +1,12 @@
 // Builds the peers as their users would ship them.
 
 import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { brotliCompressSync } from "node:zlib";
 import { build } from "esbuild";
 
 /** A path in `bench/`. */
-export const here = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+export const here = (path) => join(import.meta.dirname, "..", path);
 
 /** Compresses at quality 11, which is the default. */
 export const brotli = (bytes) => brotliCompressSync(bytes);

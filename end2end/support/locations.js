@@ -2,11 +2,10 @@
 
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { fileURLToPath } from "node:url";
 
 const { env } = process;
 
-export const root = fileURLToPath(new URL("../..", import.meta.url));
+export const root = join(import.meta.dirname, "../..");
 export const aguiBin = env.AGUI_BIN ?? join(root, "target/debug/agui");
 export const serverBin = env.AGUI_SERVER_BIN ?? join(root, "target/debug/server");
 export const siteRoot = env.LEPTOS_SITE_ROOT ?? join(root, "target/site");

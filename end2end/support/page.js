@@ -57,8 +57,7 @@ export const countInstances = (page) =>
 
 /** Keeps the wasm from arriving until the function that this gives is called. */
 export async function holdWasm(page) {
-  let release;
-  const released = new Promise((resolve) => (release = resolve));
+  const { promise: released, resolve: release } = Promise.withResolvers();
   await page.route("**/*.wasm", (route) => released.then(() => route.continue()));
   return release;
 }

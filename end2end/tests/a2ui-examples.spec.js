@@ -35,8 +35,7 @@ for (const [version, count] of Object.entries({ v0_9: 44, v1_0: 43 })) {
       expect(errors, slot).toHaveLength(Math.sign(customComponents.length));
       slots += `<agui-slot name="${slot}">${await stream.html(slot)}</agui-slot>`;
     }
-    let hydrate;
-    const scripts = new Promise((resolve) => (hydrate = resolve));
+    const { promise: scripts, resolve: hydrate } = Promise.withResolvers();
     const styles = `<link rel="stylesheet" nonce="${NONCE}" href="${gateway.url}/elements.css">`;
     const url = host.page([`${styles}<main>${slots}</main><hr>`, scripts], { css: SHEET });
     await page.goto(url, { waitUntil: "commit" });

@@ -183,9 +183,9 @@ const test = base.extend({
 });
 
 test("two agents on one page each have their own run and Stop", async ({ page, show, model }) => {
-  let goOn;
   model.reply("Planning", new Promise(() => {}));
-  model.reply("Noting", new Promise((resolve) => (goOn = resolve)));
+  const { promise: rest, resolve: goOn } = Promise.withResolvers();
+  model.reply("Noting", rest);
   await show(slot("chat") + slot("notes"));
   await ask(page, "Plan", "chat");
   await expect(page.locator("#chat")).toContainText("Planning");
@@ -206,7 +206,6 @@ test("a model's surface grows while it is generated, and its button answers", as
   show,
   model,
 }) => {
-  let goOn;
   const catalogId = "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json";
   const components = [
     { id: "root", component: "Column", children: ["title", "go"] },
@@ -221,7 +220,7 @@ test("a model's surface grows while it is generated, and its button answers", as
     ],
   });
   const cut = args.indexOf('"Book"');
-  const rest = new Promise((resolve) => (goOn = resolve));
+  const { promise: rest, resolve: goOn } = Promise.withResolvers();
   model.reply(
     { reasoning_content: "An offer fits best." },
     call("render_a2ui", args.slice(0, cut)),

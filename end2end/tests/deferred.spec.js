@@ -28,8 +28,7 @@ const STAT = { label: "Orders", value: 7 };
 
 /** Keeps the components from arriving. `asked` resolves when the page wants them. */
 async function hold(page) {
-  let release;
-  const released = new Promise((resolve) => (release = resolve));
+  const { promise: released, resolve: release } = Promise.withResolvers();
   await page.route(FILE, (route) => released.then(() => route.continue()));
   return { asked: page.waitForRequest(FILE), release };
 }

@@ -131,8 +131,7 @@ test("a page whose bundle is gone before it has loaded gets the new one", async 
 }) => {
   problems.expect(OUTAGE, MISSING);
   const node = await run(product(siteRoot));
-  let release;
-  const deployed = new Promise((resolve) => (release = resolve));
+  const { promise: deployed, resolve: release } = Promise.withResolvers();
   await page.route("**/pkg/**", (route) => deployed.then(() => route.continue()));
   await page.goto(node.origin, { waitUntil: "commit" });
   await page.getByLabel("Your question").fill("Monthly revenue");

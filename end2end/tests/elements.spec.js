@@ -214,8 +214,7 @@ test.describe("elements", () => {
     gateway,
     stream,
   }) => {
-    let finish;
-    const rest = new Promise((resolve) => (finish = resolve));
+    const { promise: rest, resolve: finish } = Promise.withResolvers();
     await stream.push(append(SLOT, "Here"));
     const start = `${loader(gateway.url)}${connector(stream.options)}<agui-element slot-name="${SLOT}">`;
     await page.goto(host.page([start, rest]), { waitUntil: "commit" });

@@ -24,8 +24,7 @@ test.describe("what was typed", () => {
     const branch = (key) => object({ [key]: TEXT }, { title: `by ${key}`, required: [key] });
     const pay = { oneOf: [branch("card"), branch("wallet")] };
     await stream.push(form(object({ name: TEXT, ok: { type: "boolean" }, pay })));
-    let release;
-    const released = new Promise((resolve) => (release = resolve));
+    const { promise: released, resolve: release } = Promise.withResolvers();
     await page.route("**/*.wasm", (route) => released.then(() => route.continue()));
     await openRendered({ page, host, gateway, stream });
     await field(page, "name").fill("Lin");

@@ -11,8 +11,8 @@ import { test } from "../support/plain.js";
 const STEP = /^\$ (.*\n(?: .*\n)*)((?:(?!\$ ).*\n)*)/gm;
 
 const tidy = (output) => output.replace(/\s+/g, " ").trim();
-const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-const pattern = (output) => new RegExp(`^${tidy(output).split("…").map(literal).join(".*")}$`);
+const pattern = (output) =>
+  new RegExp(`^${tidy(output).split("…").map(RegExp.escape).join(".*")}$`);
 
 for (const page of readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md"))) {
   const text = readFileSync(join(root, "docs", page), "utf8");

@@ -3,11 +3,10 @@
 import { execFileSync } from "node:child_process";
 import { cp, mkdir, readFile, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
 
 const runtime = process.argv[2];
-const [src, dist] = ["src", "dist"].map((name) => fileURLToPath(new URL(name, import.meta.url)));
+const [src, dist] = ["src", "dist"].map((name) => join(import.meta.dirname, name));
 const components = (await readdir(runtime)).find((name) => name.endsWith(".components.wasm"));
 const [wasm, glue] = ["wasm", "js"].map((ending) => components.replace("components.wasm", ending));
 
@@ -55,8 +54,8 @@ for (const [format, script, types, define] of [
 }
 
 // The test kit runs in Node as it is written. Its types come from its comments.
-const kit = fileURLToPath(new URL("../../crates/agui-test/playwright", import.meta.url));
-const tsc = fileURLToPath(new URL("../../node_modules/typescript/bin/tsc", import.meta.url));
+const kit = join(import.meta.dirname, "../../crates/agui-test/playwright");
+const tsc = join(import.meta.dirname, "../../node_modules/typescript/bin/tsc");
 await cp(kit, join(dist, "playwright"), { recursive: true });
 execFileSync(
   process.execPath,
