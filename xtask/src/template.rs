@@ -63,7 +63,8 @@ fn share_dependencies(workspace: &Workspace, project: &Path) -> Result<()> {
         }
     }
     let mut manifest = "[package]\nname = \"shared\"\nedition = \"2024\"\n\
-        [lib]\npath = \"lib.rs\"\ntest = false\ndoctest = false\n"
+        [lib]\npath = \"lib.rs\"\ntest = false\ndoctest = false\n\
+        [lints.cargo]\nunused_dependencies = \"allow\"\n"
         .to_owned();
     for (table, (version, default, features)) in tables {
         let features = json!(features);
