@@ -1,6 +1,7 @@
 import { renderMarkdown } from "@a2ui/markdown-it";
-import { A2uiSurface, MarkdownContext, basicCatalog } from "@a2ui/react/v0_9";
+import { A2uiSurface, MarkdownContext } from "@a2ui/react";
 import { MessageProcessor } from "@a2ui/web_core/v0_9";
+import { basicCatalog } from "@a2ui/web_core/v0_9/basic_catalog";
 import { createElement } from "react";
 import { createRoot } from "react-dom/client";
 
