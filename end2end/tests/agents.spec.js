@@ -110,6 +110,9 @@ for (const { name, kind, start, approve } of AGENTS) {
       expect(violations).toEqual([]);
       await approve(page);
       await expect(lastText(page)).toHaveText("The tool said: Booked Lakeside");
+      await page.waitForFunction(() =>
+        Object.values(window.connection.runs).every((run) => run.status !== "running"),
+      );
       await expect(page.locator('.agui-tool[data-status="failed"]')).toHaveCount(0);
     });
 

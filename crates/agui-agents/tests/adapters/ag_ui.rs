@@ -218,7 +218,8 @@ async fn a_new_prompt_cancels_an_interrupt_and_stops_a_resumed_run() {
     chat.until(|chat| chat.texts() == ["Paying"]).await;
     run(&server, [say("m", "All right")]);
     assert_eq!(chat.ask("Wait").await, Completed);
-    assert!(chat.transcript().ends_with("Stopped.\n[Retry]\n\nAll right"), "{chat}");
+    assert!(chat.transcript().ends_with("Stopped.\n\nAll right"), "{chat}");
+    assert!(!chat.transcript().contains("[Retry]"), "{chat}");
     assert_eq!(server.body(3).await["resume"], Value::Null);
 }
 

@@ -188,7 +188,7 @@ impl Transaction<'_> {
             }
             Payload::Log(text) => self.note(Note::Log { by, text }),
             Payload::End(status) => {
-                run.iter().for_each(|run| self.end_run(run, status));
+                run.iter().for_each(|run| self.end_own_run(run, status));
                 if outside {
                     self.close_blocks(&producer.signature(), status);
                 }

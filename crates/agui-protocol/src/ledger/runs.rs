@@ -173,6 +173,15 @@ impl Transaction<'_> {
         self.set_run(Run { status, ..run });
     }
 
+    /// An event's run that gives way to a prompt offers no retry, like a prompt's that does.
+    pub(super) fn end_own_run(&mut self, id: &Id, status: RunStatus) {
+        let Some(run) = self.ledger.run(id).filter(|run| run.is_running()).cloned() else { return };
+        self.end_run(id, status);
+        if status == RunStatus::Stopped && self.ledger.running(&run.agent).is_some() {
+            self.withdraw_retry(&run);
+        }
+    }
+
     /// Leaves no spinner or half-written block of a writer that has finished.
     pub(super) fn close_blocks(&mut self, by: &Id, status: RunStatus) {
         let completed = status == RunStatus::Completed;
