@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 
 use crate::{build, setup, step};
 
-/// In bytes after brotli: half of what the peers need for streams, Markdown, A2UI and forms.
+/// In bytes after brotli. They stop growth; `cargo xtask bench weight` compares with the peers.
 const RUNTIME_BUDGET: u64 = 190_000;
 const COMPONENTS_BUDGET: u64 = 36_000;
 
