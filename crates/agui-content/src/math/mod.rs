@@ -49,7 +49,8 @@ const STYLES: &[(&str, &str, &str)] = &[
 
 /// Gives one `<math>` element, with no links, ids or `style` attributes.
 ///
-/// Gives `None` for TeX that is not understood, defines commands, is over 8 KiB or nests more than 100 deep.
+/// Gives `None` for TeX that is not understood, defines commands, is over 8 KiB or nests more than
+/// 100 deep.
 ///
 /// ```
 /// let math = agui_content::mathml("x^2", false).unwrap();
